@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Learns from process records which parts will fail inspection")
+
+option(ASSAY_TESTS "Build the tests, and treat warnings as errors" OFF)
+set(ASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
+set(CMAKE_C_FLAGS_DEBUG "-O1 -g1")
+
+add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -Wmissing-prototypes -Wno-psabi
+                    -fno-math-errno -fno-semantic-interposition)
+if(ASSAY_TESTS)
+    add_compile_options(-Werror)
+endif()
+if(ASSAY_SANITIZE)
+    add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${ASSAY_SANITIZE})
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Simd.cmake)
+
+# Everything but the command, with its internal symbols visible: the command, the tests and the probe link this.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/cli/|\\.simd\\.c$")
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS src/*.simd.c)
+add_library(core STATIC ${sources})
+target_include_directories(core PUBLIC src include)
+target_link_libraries(core PUBLIC dependencies)
+add_simd_sources(core ${simd_sources})
+
+# Lets the Python oracles and benchmarks call internal functions.
+file(GLOB probe_sources CONFIGURE_DEPENDS tools/probe/*.c)
+add_library(probe MODULE EXCLUDE_FROM_ALL ${probe_sources})
+target_link_libraries(probe PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,core>")
+target_link_options(probe PRIVATE LINKER:-Bsymbolic)
+target_compile_options(probe PRIVATE -Wno-missing-prototypes)
+
+if(ASSAY_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,67 @@
+# The front door: each target installs what it needs into .deps and drives CMake.
+DEPS := $(CURDIR)/.deps/build
+DEV := $(CURDIR)/.deps/dev
+CMAKE := "$(DEPS)/bin/cmake"
+CONFIGURE := PATH="$(DEPS)/bin:$$PATH" $(CMAKE) -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)"
+JOBS := $(shell nproc)
+SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h')
+
+.PHONY: all demo test oracles bench lint format install clean
+.NOTPARALLEL:
+
+all: build/build.ninja
+	@$(CMAKE) --build build
+
+demo: all
+	@$(CMAKE) --build build --target simulate-line
+	@demo/run build
+
+# The C tests and the command's tests, under ASan and UBSan.
+test: build/sanitized/build.ninja
+	@$(CMAKE) --build build/sanitized
+	@"$(DEPS)/bin/ctest" --test-dir build/sanitized --parallel $(JOBS) --output-on-failure
+
+# Comparisons with scikit-learn and other Python libraries.
+oracles: probe
+	@"$(DEV)/bin/python" -m pytest
+
+bench: probe
+	@for benchmark in $(or $(ONLY),$(basename $(notdir $(wildcard bench/time_*.py)))); do \
+	    "$(DEV)/bin/python" -m bench.$$benchmark || exit 1; done
+
+lint: build/sanitized/build.ninja .deps/dev/.installed
+	scripts/check-layers
+	@"$(DEV)/bin/clang-format" --dry-run -Werror $(SOURCES)
+	"$(DEV)/bin/ruff" format --check --quiet
+	"$(DEV)/bin/ruff" check --quiet
+	"$(DEV)/bin/mypy"
+	@echo $(filter %.c,$(or $(ONLY),$(SOURCES))) | xargs -n 1 -P $(JOBS) "$(DEV)/bin/clang-tidy" --quiet -p build/sanitized
+
+format: .deps/dev/.installed
+	@"$(DEV)/bin/clang-format" -i $(SOURCES)
+	@"$(DEV)/bin/ruff" format --quiet
+
+install: all
+	@$(CMAKE) --install build $(if $(PREFIX),--prefix "$(PREFIX)")
+
+clean:
+	rm -rf build
+
+.PHONY: probe
+probe: all .deps/dev/.installed
+	@$(CMAKE) --build build --target probe
+
+build/build.ninja: | .deps/build/.installed
+	@$(CONFIGURE) -B build -DCMAKE_BUILD_TYPE=Release
+
+build/sanitized/build.ninja: | .deps/build/.installed
+	@$(CONFIGURE) -B build/sanitized -DCMAKE_BUILD_TYPE=Debug -DASSAY_SANITIZE=address,undefined -DASSAY_TESTS=ON
+
+# An environment is installed again when the content of its file changes.
+INSTALL = cmp -s $< $@ || scripts/install-deps $< $(@D) && cp $< $@
+
+.deps/build/.installed: environment.yml
+	@$(INSTALL)
+
+.deps/dev/.installed: environment-dev.yml
+	@$(INSTALL)

@@ -1,0 +1,14 @@
+# The interface target `dependencies`: every library that assay links.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PACKAGES REQUIRED QUIET IMPORTED_TARGET
+                  glib-2.0 jansson zlib libdeflate libzip libxml-2.0 xgboost openblas sleef)
+
+# LightGBM ships no package file.
+find_library(LIGHTGBM_LIBRARY _lightgbm REQUIRED)
+find_path(LIGHTGBM_INCLUDE LightGBM/c_api.h REQUIRED)
+
+add_library(dependencies INTERFACE)
+target_include_directories(dependencies SYSTEM INTERFACE ${LIGHTGBM_INCLUDE})
+target_link_libraries(dependencies INTERFACE PkgConfig::PACKAGES ${LIGHTGBM_LIBRARY} Threads::Threads m)
+target_link_options(dependencies INTERFACE LINKER:--as-needed)

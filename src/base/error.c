@@ -1,0 +1,6 @@
+#include "base/error.h"
+
+GQuark error_domain(void)
+{
+    return g_quark_from_static_string("assay");
+}

@@ -1,0 +1,2 @@
+/* Keeps the per-instruction-set targets from being empty. */
+#include "base/lanes.h"

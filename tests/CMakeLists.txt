@@ -1,0 +1,18 @@
+# Each tests/FOLDER/test_NAME.c is a cmocka program, known to CTest as FOLDER_NAME.
+pkg_check_modules(CMOCKA REQUIRED QUIET IMPORTED_TARGET cmocka)
+find_library(LIBSVM_LIBRARY svm REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(support STATIC ${support_sources})
+target_include_directories(support PUBLIC .)
+target_compile_definitions(support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(support PUBLIC core PkgConfig::CMOCKA ${LIBSVM_LIBRARY})
+
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source IN LISTS test_sources)
+    string(REGEX REPLACE "^(.*)/test_(.*)\\.c$" "\\1_\\2" name ${source})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE support)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
+endforeach()
