@@ -1,0 +1,5 @@
+#include "select/selector.h"
+
+const Method *const selectors[] = {
+    NULL,
+};
