@@ -1,0 +1,184 @@
+#include "learn/boosting.h"
+
+#include "learn/class_weights.h"
+#include "numeric/logistic.h"
+#include "numeric/moments.h"
+#include "numeric/order.h"
+
+typedef struct {
+    Arena arena;
+    const BoostingLibrary *library;
+    void *booster; /* NULL where there is nothing to learn */
+    Grove grove;
+    GArray *trees_after; /* size_t, for each number of rounds from 0: a round that finds no split may give no tree */
+    Matrix held;
+    double *held_outputs;
+    double *gain;
+} Boosting;
+
+Plot grove_add_tree(Grove *grove, size_t node_count)
+{
+    uint32_t root = grove->nodes->len;
+    uint32_t end = root + node_count;
+    g_array_append_val(grove->roots, end);
+    g_array_set_size(grove->nodes, end);
+    g_array_set_size(grove->gains, end);
+    return (Plot){&g_array_index(grove->nodes, TreeNode, root), &g_array_index(grove->gains, float, root)};
+}
+
+uint32_t grove_add_set(Grove *grove, const LevelSet *set)
+{
+    return g_array_append_vals(grove->sets, set, 1)->len - 1;
+}
+
+/* Trees begin .. end - 1 as a form. */
+static TreesForm *grove_form(const Grove *grove, size_t begin, size_t end, GError **error)
+{
+    const uint32_t *roots = &g_array_index(grove->roots, uint32_t, begin);
+    size_t node_count = roots[end - begin] - roots[0];
+    size_t set_count = 0;
+    for (size_t n = 0; n < node_count; n++)
+        set_count += g_array_index(grove->nodes, TreeNode, roots[0] + n).kind == NODE_CATEGORY;
+    g_autoptr(TreesForm) trees = trees_new(end - begin, node_count, set_count, error);
+    if (!trees)
+        return NULL;
+
+    trees->bias = grove->bias;
+    for (size_t t = 0; t <= trees->tree_count; t++)
+        trees->roots[t] = roots[t] - roots[0];
+    for (size_t n = 0, set = 0; n < node_count; n++) {
+        TreeNode *node = &trees->nodes[n];
+        *node = g_array_index(grove->nodes, TreeNode, roots[0] + n);
+        if (node->kind == NODE_CATEGORY) {
+            trees->sets[set] = g_array_index(grove->sets, LevelSet, node->set);
+            node->set = set++;
+        }
+    }
+    return trees_finish(trees, error) ? g_steal_pointer(&trees) : NULL;
+}
+
+double boosting_mean_target(const Samples *train)
+{
+    double sum = 0;
+    double weight = 0;
+    for (size_t i = 0; i < train->x.rows; i++) {
+        sum += samples_weight(train, i) * train->y[i];
+        weight += samples_weight(train, i);
+    }
+    return weight > 0 ? sum / weight : 0;
+}
+
+/* The output where no split is possible. Half a part of each class keeps the log-odds of a lone class finite. */
+static double constant_output(const Samples *train)
+{
+    double mean = boosting_mean_target(train);
+    double rows = (double)train->x.rows;
+    return train->goal == GOAL_PASS_FAIL ? logit((mean * rows + 0.5) / (rows + 1)) : mean;
+}
+
+static bool start_library(Boosting *boosting, const Fit *fit, GError **error)
+{
+    const BoostingParams *params = fit->params;
+    g_auto(Arena) scratch = {0};
+    Samples train = *fit->train;
+    if (params->balanced)
+        train.weight = balanced_weights(&scratch, fit->train);
+    if (!arena_ok(&scratch, error))
+        return false;
+
+    Moments targets = moments_of_floats(train.y, train.x.rows);
+    if (targets.low == targets.high || train.x.columns == 0) {
+        boosting->grove.bias = constant_output(&train);
+        return true;
+    }
+    boosting->booster = boosting->library->open(&train, params, (int)(fit->seed % INT32_MAX), &boosting->grove, error);
+    return boosting->booster;
+}
+
+static bool follow_rows(Boosting *boosting, const Matrix *held, GError **error)
+{
+    const uint32_t *rows = order_identity(&boosting->arena, held->rows);
+    boosting->held = matrix_take_rows(&boosting->arena, held, rows, held->rows);
+    boosting->held_outputs = arena_new(&boosting->arena, double, held->rows);
+    if (!arena_ok(&boosting->arena, error))
+        return false;
+    for (size_t i = 0; i < held->rows; i++)
+        boosting->held_outputs[i] = boosting->grove.bias;
+    return true;
+}
+
+size_t boosting_most_rounds(const void *params)
+{
+    return ((const BoostingParams *)params)->trees;
+}
+
+static GArray *zeros(size_t size, size_t count)
+{
+    return g_array_set_size(g_array_new(false, true, size), count);
+}
+
+void *boosting_open(const BoostingLibrary *library, const Fit *fit, const Matrix *held, GError **error)
+{
+    if (!trees_accept_inputs(fit->train->x.columns, error))
+        return NULL;
+    Boosting *boosting = g_new(Boosting, 1);
+    *boosting = (Boosting){
+        .library = library,
+        .grove = {0, zeros(sizeof(uint32_t), 1), zeros(sizeof(TreeNode), 0), zeros(sizeof(float), 0),
+                  zeros(sizeof(LevelSet), 0)},
+        .trees_after = zeros(sizeof(size_t), 1),
+        .gain = fit->gain,
+    };
+    if (start_library(boosting, fit, error) && (!held || follow_rows(boosting, held, error)))
+        return boosting;
+    boosting_close(boosting);
+    return NULL;
+}
+
+bool boosting_grow(void *state, size_t rounds, double *held_outputs, GError **error)
+{
+    Boosting *boosting = state;
+    size_t begin = boosting->grove.roots->len - 1;
+    size_t end = begin;
+    for (size_t round = 0; round < rounds; round++) {
+        if (boosting->booster && !boosting->library->boost(boosting->booster, &end, error))
+            return false;
+        g_array_append_val(boosting->trees_after, end);
+    }
+    if (end > begin && !boosting->library->take_trees(boosting->booster, begin, end, &boosting->grove, error))
+        return false;
+    if (boosting->held.rows == 0)
+        return true;
+
+    g_autoptr(TreesForm) newest = grove_form(&boosting->grove, begin, end, error);
+    if (!newest)
+        return false;
+    trees_add_leaves(newest, &boosting->held, boosting->held_outputs);
+    memcpy(held_outputs, boosting->held_outputs, boosting->held.rows * sizeof *held_outputs);
+    return true;
+}
+
+Form *boosting_harvest(void *state, size_t rounds, GError **error)
+{
+    const Boosting *boosting = state;
+    size_t count = g_array_index(boosting->trees_after, size_t, MIN(rounds, boosting->trees_after->len - 1));
+    TreesForm *trees = grove_form(&boosting->grove, 0, count, error);
+    for (size_t n = 0; trees && boosting->gain && n < trees->roots[count]; n++)
+        if (trees->nodes[n].kind != NODE_LEAF)
+            boosting->gain[trees->nodes[n].input] += g_array_index(boosting->grove.gains, float, n);
+    return (Form *)trees;
+}
+
+void boosting_close(void *state)
+{
+    Boosting *boosting = state;
+    if (boosting->booster)
+        boosting->library->close(boosting->booster);
+    g_array_unref(boosting->grove.roots);
+    g_array_unref(boosting->grove.nodes);
+    g_array_unref(boosting->grove.gains);
+    g_array_unref(boosting->grove.sets);
+    g_array_unref(boosting->trees_after);
+    arena_clear(&boosting->arena);
+    g_free(boosting);
+}

@@ -1,0 +1,132 @@
+/* Lays a tree ensemble out for a sweep, in time linear in its nodes. */
+#include "model/trees_scoring.h"
+#include "numeric/order.h"
+
+typedef struct {
+    const TreesForm *trees;
+    Sweep *sweep;
+    SweepSplit *by_node;
+    float *thresholds; /* where the next gauge's go */
+    LevelSet *sets;    /* where the next category split's goes */
+} Planner;
+
+/* Sorts splits by input, then numbers before categories, then by threshold; leaves come last. */
+static double sort_key(const TreeNode *node)
+{
+    if (node->kind == NODE_LEAF)
+        return NAN;
+    if (node->kind == NODE_CATEGORY)
+        return node->input * 0x1p33 + 0x1p32;
+    int32_t magnitude = node->set & INT32_MAX;
+    return node->input * 0x1p33 + (node->threshold < 0 ? -magnitude : magnitude);
+}
+
+/* The newest gauge if it can serve this split, or else another. */
+static Gauge *gauge_for(Planner *planner, const TreeNode *node)
+{
+    Sweep *sweep = planner->sweep;
+    if (sweep->gauge_count) {
+        Gauge *gauge = &sweep->gauges[sweep->gauge_count - 1];
+        bool same_kind = (gauge->count == 0) == (node->kind == NODE_CATEGORY);
+        bool has_room = gauge->count < GAUGE_THRESHOLDS || planner->thresholds[-1] == node->threshold;
+        if (gauge->input == node->input && same_kind && has_room)
+            return gauge;
+    }
+    sweep->gauges[sweep->gauge_count] = (Gauge){.input = node->input, .thresholds = planner->thresholds};
+    return &sweep->gauges[sweep->gauge_count++];
+}
+
+/* Takes the splits in the order of their sort keys. */
+static SweepSplit plan_test(Planner *planner, const TreeNode *node)
+{
+    Gauge *gauge = gauge_for(planner, node);
+    uint32_t plane = 2 * (gauge - planner->sweep->gauges);
+    if (node->kind == NODE_CATEGORY) {
+        LevelSet *set = planner->sets++;
+        *set = planner->trees->sets[node->set];
+        set->bits[MISSING_LEVEL / 8] &= ~(1U << (MISSING_LEVEL % 8));
+        if (node->missing_left)
+            level_set_add(set, MISSING_LEVEL);
+        return (SweepSplit){.plane = plane, .set = set};
+    }
+    if (gauge->count == 0 || planner->thresholds[-1] != node->threshold) {
+        *planner->thresholds++ = node->threshold;
+        gauge->count++;
+    }
+    return (SweepSplit){.plane = plane + !node->missing_left, .cut = (int8_t)(INT8_MIN + (int)gauge->count - 1)};
+}
+
+static void plan_tree(const Planner *planner, size_t tree)
+{
+    Sweep *sweep = planner->sweep;
+    size_t root = planner->trees->roots[tree];
+    size_t count = planner->trees->roots[tree + 1] - root;
+    const TreeNode *nodes = planner->trees->nodes + root;
+
+    uint16_t leaves_below[2 * SWEEP_LEAVES] = {0};
+    for (size_t n = count; n-- > 0;)
+        leaves_below[n] =
+            nodes[n].kind == NODE_LEAF ? 1 : leaves_below[nodes[n].left] + leaves_below[nodes[n].left + 1];
+
+    uint8_t first_leaf[2 * SWEEP_LEAVES] = {0};
+    size_t next = sweep->starts[tree];
+    for (size_t n = 0; n < count; n++) {
+        if (nodes[n].kind == NODE_LEAF) {
+            sweep->leaves[sweep->starts[tree] + tree + first_leaf[n]] = nodes[n].value;
+            continue;
+        }
+        size_t left = nodes[n].left;
+        SweepSplit *split = &sweep->splits[next++];
+        *split = planner->by_node[root + n];
+        split->first_leaf = first_leaf[left] = first_leaf[n];
+        split->right_leaf = first_leaf[left + 1] = first_leaf[n] + leaves_below[left];
+    }
+    sweep->starts[tree + 1] = next;
+}
+
+static bool trees_are_small(const TreesForm *trees)
+{
+    for (size_t t = 0; t < trees->tree_count; t++)
+        if (trees->roots[t + 1] - trees->roots[t] >= 2 * SWEEP_LEAVES)
+            return false;
+    return true;
+}
+
+bool sweep_plan(TreesForm *trees, GError **error)
+{
+    size_t node_count = trees->roots[trees->tree_count];
+    size_t split_count = (node_count - trees->tree_count) / 2;
+    if (split_count == 0 || !trees_are_small(trees))
+        return true;
+
+    g_auto(Arena) scratch = {0};
+    double *keys = arena_new(&scratch, double, node_count);
+    SweepSplit *by_node = arena_new(&scratch, SweepSplit, node_count);
+    if (!arena_ok(&scratch, error))
+        return false;
+    size_t set_count = 0;
+    for (size_t n = 0; n < node_count; n++) {
+        keys[n] = sort_key(&trees->nodes[n]);
+        set_count += trees->nodes[n].kind == NODE_CATEGORY;
+    }
+    const uint32_t *order = order_ascending(&scratch, keys, node_count);
+
+    Arena *arena = &trees->form.arena;
+    Sweep sweep = {
+        .gauges = arena_new(arena, Gauge, split_count),
+        .tree_count = trees->tree_count,
+        .starts = arena_new(arena, uint32_t, trees->tree_count + 1),
+        .splits = arena_new(arena, SweepSplit, split_count),
+        .leaves = arena_new(arena, double, node_count - split_count),
+    };
+    Planner planner = {trees, arena_copy(arena, &sweep, 1), by_node, arena_new(arena, float, split_count),
+                       arena_new(arena, LevelSet, set_count)};
+    if (!arena_ok(&scratch, error) || !arena_ok(arena, error))
+        return false;
+    for (size_t i = 0; i < split_count; i++)
+        by_node[order[i]] = plan_test(&planner, &trees->nodes[order[i]]);
+    for (size_t t = 0; t < trees->tree_count; t++)
+        plan_tree(&planner, t);
+    trees->sweep = planner.sweep;
+    return true;
+}

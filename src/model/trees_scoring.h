@@ -1,0 +1,51 @@
+/* Two ways to find the leaves of a tree ensemble. Both add them up in the trees' order, and so give the same bits.
+ *
+ * A walk follows each row from root to leaf. It suits a few rows, or large trees.
+ *
+ * A sweep turns the inputs into bytes, and tries every split of a small tree on a whole vector of rows at once. With
+ * the leaves numbered from left to right, a row stands for the first leaf below the node that it has reached. Parents
+ * come before children, and each split moves the rows that stand on its first leaf, and go right, to the first leaf
+ * of its right side. No step branches on the data. */
+#pragma once
+
+#include "base/simd.h"
+#include "model/trees.h"
+
+enum {
+    SWEEP_LEAST_ROWS = 24,
+    SWEEP_LEAVES = 256,     /* in a tree, so that their numbers are bytes */
+    GAUGE_THRESHOLDS = 254, /* which leaves one byte value above them all, for missing */
+};
+
+/* Turns an input into two planes of bytes. For a number, they count the thresholds below it, from INT8_MIN, with
+ * missing lowest in the first plane and highest in the second. For a category, they are the place of its level in a
+ * LevelSet: the byte, and the bit. */
+typedef struct {
+    uint32_t input;
+    uint32_t count; /* of thresholds; 0 for a category */
+    const float *thresholds;
+} Gauge;
+
+typedef struct {
+    uint32_t plane;
+    uint8_t first_leaf;
+    uint8_t right_leaf;
+    int8_t cut;          /* for a number: higher bytes go right */
+    const LevelSet *set; /* for a category: the levels that go left, with MISSING_LEVEL if that does */
+} SweepSplit;
+
+typedef struct Sweep {
+    size_t gauge_count;
+    Gauge *gauges;
+    size_t tree_count;
+    uint32_t *starts; /* of each tree's splits, and then their end; tree t's leaves start at starts[t] + t */
+    SweepSplit *splits;
+    double *leaves;
+} Sweep;
+
+/* Sets trees->sweep, unless a tree is too large for one. */
+bool sweep_plan(TreesForm *trees, GError **error);
+
+SIMD_DECLARE(void, sweep_trees, (const Sweep *sweep, const Matrix *x, double *sums));
+
+void walk_trees(const TreesForm *trees, const Matrix *x, double *sums);
