@@ -16,47 +16,6 @@ typedef struct {
     double *gain;
 } Boosting;
 
-Plot grove_add_tree(Grove *grove, size_t node_count)
-{
-    uint32_t root = grove->nodes->len;
-    uint32_t end = root + node_count;
-    g_array_append_val(grove->roots, end);
-    g_array_set_size(grove->nodes, end);
-    g_array_set_size(grove->gains, end);
-    return (Plot){&g_array_index(grove->nodes, TreeNode, root), &g_array_index(grove->gains, float, root)};
-}
-
-uint32_t grove_add_set(Grove *grove, const LevelSet *set)
-{
-    return g_array_append_vals(grove->sets, set, 1)->len - 1;
-}
-
-/* Trees begin .. end - 1 as a form. */
-static TreesForm *grove_form(const Grove *grove, size_t begin, size_t end, GError **error)
-{
-    const uint32_t *roots = &g_array_index(grove->roots, uint32_t, begin);
-    size_t node_count = roots[end - begin] - roots[0];
-    size_t set_count = 0;
-    for (size_t n = 0; n < node_count; n++)
-        set_count += g_array_index(grove->nodes, TreeNode, roots[0] + n).kind == NODE_CATEGORY;
-    g_autoptr(TreesForm) trees = trees_new(end - begin, node_count, set_count, error);
-    if (!trees)
-        return NULL;
-
-    trees->bias = grove->bias;
-    for (size_t t = 0; t <= trees->tree_count; t++)
-        trees->roots[t] = roots[t] - roots[0];
-    for (size_t n = 0, set = 0; n < node_count; n++) {
-        TreeNode *node = &trees->nodes[n];
-        *node = g_array_index(grove->nodes, TreeNode, roots[0] + n);
-        if (node->kind == NODE_CATEGORY) {
-            trees->sets[set] = g_array_index(grove->sets, LevelSet, node->set);
-            node->set = set++;
-        }
-    }
-    return trees_finish(trees, error) ? g_steal_pointer(&trees) : NULL;
-}
-
 double boosting_mean_target(const Samples *train)
 {
     double sum = 0;
@@ -112,11 +71,6 @@ size_t boosting_most_rounds(const void *params)
     return ((const BoostingParams *)params)->trees;
 }
 
-static GArray *zeros(size_t size, size_t count)
-{
-    return g_array_set_size(g_array_new(false, true, size), count);
-}
-
 void *boosting_open(const BoostingLibrary *library, const Fit *fit, const Matrix *held, GError **error)
 {
     if (!trees_accept_inputs(fit->train->x.columns, error))
@@ -124,9 +78,8 @@ void *boosting_open(const BoostingLibrary *library, const Fit *fit, const Matrix
     Boosting *boosting = g_new(Boosting, 1);
     *boosting = (Boosting){
         .library = library,
-        .grove = {0, zeros(sizeof(uint32_t), 1), zeros(sizeof(TreeNode), 0), zeros(sizeof(float), 0),
-                  zeros(sizeof(LevelSet), 0)},
-        .trees_after = zeros(sizeof(size_t), 1),
+        .grove = grove_empty(),
+        .trees_after = g_array_set_size(g_array_new(false, true, sizeof(size_t)), 1),
         .gain = fit->gain,
     };
     if (start_library(boosting, fit, error) && (!held || follow_rows(boosting, held, error)))
@@ -138,7 +91,7 @@ void *boosting_open(const BoostingLibrary *library, const Fit *fit, const Matrix
 bool boosting_grow(void *state, size_t rounds, double *held_outputs, GError **error)
 {
     Boosting *boosting = state;
-    size_t begin = boosting->grove.roots->len - 1;
+    size_t begin = grove_size(&boosting->grove);
     size_t end = begin;
     for (size_t round = 0; round < rounds; round++) {
         if (boosting->booster && !boosting->library->boost(boosting->booster, &end, error))
@@ -174,10 +127,7 @@ void boosting_close(void *state)
     Boosting *boosting = state;
     if (boosting->booster)
         boosting->library->close(boosting->booster);
-    g_array_unref(boosting->grove.roots);
-    g_array_unref(boosting->grove.nodes);
-    g_array_unref(boosting->grove.gains);
-    g_array_unref(boosting->grove.sets);
+    grove_clear(&boosting->grove);
     g_array_unref(boosting->trees_after);
     arena_clear(&boosting->arena);
     g_free(boosting);

@@ -2,8 +2,8 @@
  * as they are grown, and follow the held rows with our own scorer. */
 #pragma once
 
+#include "learn/grove.h"
 #include "learn/learner.h"
-#include "model/trees.h"
 
 /* Each library declares those that it has. */
 typedef struct {
@@ -39,25 +39,6 @@ enum { MOST_LEAVES = 4096 };
         PARAM_REAL(BoostingParams, column_share, 0.001, 1, "1", "Share of the columns drawn for each tree"),           \
         PARAM_INT(BoostingParams, bins, 4, 1024, "255", "Most intervals that a column is cut into"),                   \
         PARAM_BOOL(BoostingParams, balanced, "no", "Give defects and good parts the same total weight")
-
-/* The trees taken over so far. */
-typedef struct {
-    double bias;
-    GArray *roots; /* uint32_t, as in TreesForm */
-    GArray *nodes; /* TreeNode */
-    GArray *gains; /* float, for each node */
-    GArray *sets;  /* LevelSet */
-} Grove;
-
-/* Room for one more tree, all zeros, valid until the next is added. */
-typedef struct {
-    TreeNode *nodes;
-    float *gains;
-} Plot;
-Plot grove_add_tree(Grove *grove, size_t node_count);
-
-/* Returns the set's index. */
-uint32_t grove_add_set(Grove *grove, const LevelSet *set);
 
 /* A library works silently, on the calling thread alone, which may be another at each call. */
 typedef struct {

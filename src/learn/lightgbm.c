@@ -1,5 +1,6 @@
 /* Boosted trees grown best leaf first, by LightGBM (Ke et al., 2017). */
 #include "base/text.h"
+#include "learn/boosting.h"
 #include "learn/lightgbm_trees.h"
 
 #include <LightGBM/c_api.h>

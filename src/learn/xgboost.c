@@ -1,5 +1,6 @@
 /* Boosted trees grown level by level, by XGBoost (Chen and Guestrin, 2016). */
 #include "base/text.h"
+#include "learn/boosting.h"
 #include "learn/xgboost_trees.h"
 #include "numeric/logistic.h"
 

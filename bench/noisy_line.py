@@ -1,0 +1,14 @@
+"""Simulated process records for the benchmarks of trees."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def noisy_line(rows: int, columns: int, defect_share: float) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """Correlated settings, of which eight move the risk through slopes, windows, limits and products; then chance."""
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, columns)) + rng.normal(size=(rows, 3)) @ rng.normal(scale=0.3, size=(3, columns))
+    a, b, c, d, e, f, g, h = x[:, :8].T
+    effect = a + b * b / 2 + np.maximum(c, 0.5) + a * d / 2 - e / 2 + np.abs(f) + g * h / 2
+    stress = 2.5 * effect / effect.std() + rng.logistic(size=rows)
+    return x.astype(np.float32), (stress > np.quantile(stress, 1 - defect_share)).astype(np.int64)
