@@ -1,0 +1,79 @@
+#include "io/buffer.h"
+
+#include "io/read.h"
+
+static const size_t most_bytes = (size_t)MOST_UNPACKED_GIB << 30;
+
+bool buffer_reserve(Buffer *buffer, size_t more)
+{
+    size_t needed = buffer->size + more;
+    if (needed < buffer->capacity || buffer->refused)
+        return !buffer->refused;
+    size_t capacity = needed + needed / 2 + 1;
+    char *larger = needed <= most_bytes ? g_try_realloc(buffer->chars, capacity) : NULL;
+    if (!larger) {
+        buffer->refused = needed;
+        return false;
+    }
+    buffer->chars = larger;
+    buffer->capacity = MIN(capacity, most_bytes);
+    return true;
+}
+
+void buffer_add(Buffer *buffer, Span text)
+{
+    if (!text.size || !buffer_reserve(buffer, text.size))
+        return;
+    memcpy(buffer->chars + buffer->size, text.chars, text.size);
+    buffer->size += text.size;
+}
+
+void buffer_repeat(Buffer *buffer, char byte, size_t count)
+{
+    if (!buffer_reserve(buffer, count))
+        return;
+    memset(buffer->chars + buffer->size, byte, count);
+    buffer->size += count;
+}
+
+void buffer_add_cell(Buffer *buffer, Span text)
+{
+    bool plain = true;
+    for (size_t i = 0; i < text.size; i++)
+        plain = plain && text.chars[i] != ',' && text.chars[i] != '"' && (unsigned char)text.chars[i] > '\r';
+    if (plain) {
+        buffer_add(buffer, text);
+        return;
+    }
+    if (!buffer_reserve(buffer, 2 * text.size + 2))
+        return;
+    char *out = buffer->chars + buffer->size;
+    *out++ = '"';
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.chars[i] == '"')
+            *out++ = '"';
+        *out++ = strchr("\r\n", text.chars[i]) ? ' ' : text.chars[i];
+    }
+    *out++ = '"';
+    buffer->size = out - buffer->chars;
+}
+
+bool buffer_ok(const Buffer *buffer, const char *name, GError **error)
+{
+    if (buffer->refused > most_bytes)
+        return FAIL(error, ERROR_DATA, "%s unpacks to more than the limit of %d GiB; give it as plain CSV", name,
+                    MOST_UNPACKED_GIB);
+    return !buffer->refused ||
+           FAIL(error, ERROR_MEMORY, "out of memory while unpacking %s; give it as plain CSV", name);
+}
+
+GBytes *buffer_finish(Buffer *buffer, const char *name, GError **error)
+{
+    return buffer_ok(buffer, name, error) ? g_bytes_new_take(g_steal_pointer(&buffer->chars), buffer->size) : NULL;
+}
+
+void buffer_clear(Buffer *buffer)
+{
+    g_free(buffer->chars);
+    *buffer = (Buffer){0};
+}

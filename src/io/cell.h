@@ -1,0 +1,40 @@
+/* What a cell spells, and the count of that over a column. */
+#pragma once
+
+#include "table/calendar.h"
+#include "table/schema.h"
+
+typedef enum { CELL_NUMBER, CELL_TIME, CELL_CLOCK, CELL_WORD, CELL_MISSING, CELL_KINDS } CellKind;
+
+/* How to read a column's cells. */
+typedef struct {
+    CellKind kind;           /* that they are expected to be; CELL_WORD makes a category */
+    char decimal;            /* as number_parse takes it */
+    bool month_first;        /* as time_parse takes it */
+    const char *time_format; /* or NULL */
+    const json_t *missing;   /* further spellings of missing, or NULL */
+} Notation;
+
+typedef struct {
+    size_t counts[CELL_KINDS];
+    size_t serials; /* those of the numbers that a spreadsheet could mean as dates */
+    unsigned clues;
+    size_t strays;
+    size_t first_stray_row;
+    Span first_stray;
+} Tally;
+
+/* With nothing known of its column. */
+CellKind cell_kind(Span text);
+
+/* The value, or NaN if the cell is missing or is not of the notation's kind. */
+double cell_read(const Notation *notation, Span text, size_t row, Tally *tally);
+
+/* Whether a trimmed cell is among `missing`, as a spelling or as a number. */
+bool cell_is_listed(const json_t *missing, Span text);
+
+/* Days from 1954 to 2119. */
+static inline bool could_be_serial(double number)
+{
+    return number >= 20000 && number < 80000;
+}

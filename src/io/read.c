@@ -1,0 +1,318 @@
+/* Files become text (source.c), the table is found in it (layout.c) and cut into pieces (piece.c). A sample suggests
+ * each column's notation (typing.c); all cores then read the pieces straight into the columns (field_*.c). */
+#include "io/read.h"
+
+#include "base/tasks.h"
+#include "io/field.h"
+
+enum { SAMPLED_PIECES = 3, SAMPLED_ROWS = 48, MOST_PASSES = 4 };
+
+typedef struct {
+    const ReadOptions *options;
+    Table *table;
+    size_t input_count;
+    Input *inputs;
+    GArray *pieces;
+    size_t field_count;
+    Field *fields;
+} Reader;
+
+static void reader_clear(Reader *reader)
+{
+    for (size_t i = 0; i < reader->input_count; i++) {
+        source_clear(&reader->inputs[i].source);
+        layout_clear(&reader->inputs[i].layout);
+        g_free(reader->inputs[i].places);
+    }
+    for (size_t i = 0; i < reader->field_count; i++) {
+        json_decref(reader->fields[i].stated);
+        arena_clear(&reader->fields[i].scratch);
+        g_mutex_clear(&reader->fields[i].lock);
+    }
+    g_free(reader->inputs);
+    g_free(reader->fields);
+    g_array_unref(reader->pieces);
+    table_free(reader->table);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
+
+static Piece *piece_at(const Reader *reader, size_t index)
+{
+    return &g_array_index(reader->pieces, Piece, index);
+}
+
+/* The name that the user gave this place when the model was trained, or NULL. */
+static const char *trained_name(const Schema *schema, size_t place)
+{
+    const char *name = NULL;
+    const json_t *reading = NULL;
+    json_object_foreach (schema_trained(schema), name, reading)
+        if (json_number_at(reading, "position") == (double)place + 1)
+            return name;
+    return NULL;
+}
+
+/* A table with the file's columns and no cells. */
+static Table *name_columns(const Input *input, const ReadOptions *options, GError **error)
+{
+    const Layout *layout = &input->layout;
+    size_t given = options->names ? g_strv_length((GStrv)options->names) : 0;
+    if (given > layout->width)
+        return FAIL_NULL(error, ERROR_DATA, "--names gives %zu names, but %s has %zu columns", given,
+                         input->source.name, layout->width);
+    Table *table = table_new(input->source.name, 0);
+    for (size_t i = 0; i < layout->width; i++) {
+        const char *name = i < given             ? options->names[i]
+                           : layout->header_rows ? NULL
+                                                 : trained_name(options->schema, i);
+        g_autofree char *numbered = g_strdup_printf("column_%zu", i + 1);
+        const char *wanted = name && *name ? name : *layout->names[i] ? layout->names[i] : numbered;
+        Column *column = table_add(table, wanted, COLUMN_NUMBER);
+        if (name)
+            json_object_set_new(column->reading, "position", json_integer((json_int_t)i + 1));
+        if (!g_str_equal(column->name, wanted))
+            notes_add(options->notes, "%s: a second column called \"%s\" is named \"%s\"", table->source, wanted,
+                      column->name);
+    }
+    if (!layout->header_rows && !given && !options->header_rows)
+        notes_add(options->notes, "%s has no header, so its columns are numbered (see --names and --header-rows)",
+                  table->source);
+    return table;
+}
+
+static bool match_columns(const Table *table, const Table *own, Input *input, GError **error)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < own->column_count; i++)
+        g_hash_table_insert(places, own->columns[i]->name, &own->columns[i]);
+    input->places = g_new(size_t, table->column_count);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!table_require(own, table->columns[i]->name, error))
+            return false;
+        input->places[i] = (Column **)g_hash_table_lookup(places, table->columns[i]->name) - own->columns;
+    }
+    for (size_t i = 0; i < input->layout.least_width; i++)
+        if (!table_require(table, own->columns[i]->name, error))
+            return false;
+    return true;
+}
+
+static bool open_input(Reader *reader, const char *path, GError **error)
+{
+    Input *input = &reader->inputs[reader->input_count++];
+    if (!source_open(&input->source, path, reader->options, error) ||
+        !layout_find(&input->layout, &input->source, reader->options, error))
+        return false;
+    g_autoptr(Table) named = name_columns(input, reader->options, error);
+    if (!named)
+        return false;
+    const Table *own = named;
+    if (!reader->table)
+        reader->table = g_steal_pointer(&named);
+    if (!match_columns(reader->table, own, input, error)) {
+        g_prefix_error(error, "files that are read together need the same columns: ");
+        return false;
+    }
+    input->lines_before = input == reader->inputs ? 0 : input[-1].lines_before + input[-1].line_count;
+    return pieces_cut(reader->pieces, input, error);
+}
+
+static const char *keep_string(Arena *arena, const char *text)
+{
+    return arena_copy(arena, text, strlen(text) + 1);
+}
+
+/* Until close_gaps, the table has a row for each that a piece might hold. */
+static bool make_room(Reader *reader, GError **error)
+{
+    Table *table = reader->table;
+    const Input *last = &reader->inputs[reader->input_count - 1];
+    if (last->lines_before + last->line_count > INT32_MAX)
+        return FAIL(error, ERROR_DATA, "%s has more lines than the limit of %d", table->source, INT32_MAX);
+    for (size_t i = 0; i < reader->pieces->len; i++) {
+        piece_at(reader, i)->first_row = table->rows;
+        table->rows += piece_at(reader, i)->room;
+    }
+    table->lines = arena_new(&table->arena, uint32_t, table->rows);
+    table->files = arena_new(&table->arena, TableFile, reader->input_count);
+    for (; table->files && table->file_count < reader->input_count; table->file_count++) {
+        const Input *input = &reader->inputs[table->file_count];
+        g_autofree char *layout = layout_text(&input->layout, &input->source);
+        table->files[table->file_count] = (TableFile){keep_string(&table->arena, input->source.name),
+                                                      input->lines_before, keep_string(&table->arena, layout)};
+    }
+    return arena_ok(&table->arena, error);
+}
+
+static void start_fields(Reader *reader)
+{
+    const Schema *schema = reader->options->schema;
+    reader->field_count = reader->table->column_count;
+    reader->fields = g_new0(Field, reader->field_count);
+    for (size_t i = 0; i < reader->field_count; i++) {
+        Field *field = &reader->fields[i];
+        g_mutex_init(&field->lock);
+        field->column = reader->table->columns[i];
+        field->stated = schema_stated(schema, reader->table, field->column);
+        field->trained = json_object_get(schema_trained(schema), field->column->name);
+        json_array_extend(json_object_get(field->stated, "missing"), json_object_get(field->trained, "missing"));
+        field->notation.missing = field_fact(field, "missing");
+        field->notation.time_format = json_string_value(field_fact(field, "time_format"));
+    }
+}
+
+static bool take_sample(Reader *reader, GError **error)
+{
+    size_t count = MIN(reader->pieces->len, SAMPLED_PIECES);
+    for (size_t i = 0; i < count; i++) {
+        const Piece *piece = piece_at(reader, i * reader->pieces->len / count);
+        g_auto(Arena) arena = {0};
+        g_autoptr(GError) cause = NULL;
+        Rows rows;
+        if (!piece_load(piece, &rows, &arena, reader->options, &cause)) {
+            if (cause->code == ERROR_DATA) /* the full pass reports the first such fault in the file */
+                continue;
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        for (size_t row = 0; row < rows.count; row += rows.count * count / SAMPLED_ROWS + 1)
+            for (size_t j = 0; j < reader->field_count; j++)
+                cell_read(&reader->fields[j].notation, rows_cell(&rows, row, piece->input->places[j]), row,
+                          &reader->fields[j].tally);
+    }
+    return true;
+}
+
+static Evidence gather_evidence(const Reader *reader)
+{
+    const Input *first = reader->inputs;
+    Evidence evidence = {reader->table, first->source.format == FORMAT_CSV ? 0 : CLUE_POINT, first->layout.separator,
+                         schema_trained(reader->options->schema), reader->options->notes};
+    for (const Field *field = reader->fields; field < reader->fields + reader->field_count; field++)
+        if (field->tally.counts[CELL_NUMBER] + field->tally.counts[CELL_TIME] > field->tally.counts[CELL_WORD])
+            evidence.clues |= field->tally.clues;
+    return evidence;
+}
+
+static bool prepare_field(Field *field, size_t rows, size_t piece_count, GError **error)
+{
+    Column *column = field->column;
+    if (field->notation.kind == CELL_WORD) {
+        column->codes = arena_new(&column->arena, int32_t, rows);
+        column->numbers = NULL;
+    } else if (!column->numbers) {
+        column->numbers = arena_new(&column->arena, double, rows);
+    }
+    if (!column->texts && json_object_get(field->stated, "text"))
+        column->texts = arena_new(&column->arena, const char *, rows);
+    if (column->codes || column->texts)
+        field->spellings = arena_new(&field->scratch, Spellings, piece_count);
+    return arena_ok(&column->arena, error) && arena_ok(&field->scratch, error);
+}
+
+/* Marks the fields whose notation changes, and returns whether there are any. */
+static bool choose_notations(Reader *reader, bool sampled)
+{
+    Evidence evidence = gather_evidence(reader);
+    bool any = false;
+    for (Field *field = reader->fields; field < reader->fields + reader->field_count; field++) {
+        Notation old = field->notation;
+        if (old.kind != CELL_WORD)
+            field->notation = field_choose(field, &evidence, sampled);
+        field->pending = sampled || field->notation.kind != old.kind || field->notation.decimal != old.decimal ||
+                         field->notation.month_first != old.month_first;
+        any = any || field->pending;
+        if (field->pending && (sampled || field->notation.kind != CELL_WORD))
+            field->tally = (Tally){.clues = field->tally.clues};
+    }
+    return any;
+}
+
+static bool read_piece(void *context, size_t index, GError **error)
+{
+    const Reader *reader = context;
+    Piece *piece = piece_at(reader, index);
+    g_auto(Arena) arena = {0};
+    Rows rows;
+    if (!piece_load(piece, &rows, &arena, reader->options, error))
+        return false;
+    piece->rows = rows.count;
+    for (size_t row = 0; row < rows.count; row++)
+        reader->table->lines[piece->first_row + row] =
+            piece->input->lines_before + piece->first_line + rows.rows[row].line;
+
+    for (size_t i = 0; i < reader->field_count; i++) {
+        Field *field = &reader->fields[i];
+        size_t place = piece->input->places[i];
+        if (field->pending && field->notation.kind != CELL_WORD)
+            field_read_values(field, piece, &rows, place);
+        if (field->pending && field->spellings && !field_read_labels(field, piece, index, &rows, place, error))
+            return false;
+    }
+    return true;
+}
+
+static bool merge_labels(void *context, size_t index, GError **error)
+{
+    const Reader *reader = context;
+    Field *field = &reader->fields[index];
+    if (!field->column->codes)
+        return arena_ok(&field->column->arena, error);
+    return field_merge_labels(field, piece_at(reader, 0), reader->pieces->len, error);
+}
+
+static bool read_cells(Reader *reader, GError **error)
+{
+    for (size_t pass = 0; pass < MOST_PASSES && choose_notations(reader, pass == 0); pass++) {
+        for (Field *field = reader->fields; field < reader->fields + reader->field_count; field++)
+            if (field->pending && !prepare_field(field, reader->table->rows, reader->pieces->len, error))
+                return false;
+        if (!tasks_run(reader->pieces->len, read_piece, reader, error))
+            return false;
+    }
+    if (!tasks_run(reader->field_count, merge_labels, reader, error))
+        return false;
+    Evidence evidence = gather_evidence(reader);
+    for (size_t i = 0; i < reader->field_count; i++)
+        if (!field_conclude(&reader->fields[i], &evidence, error))
+            return false;
+    return true;
+}
+
+static bool close_gaps(Reader *reader, GError **error)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < reader->pieces->len; i++)
+        count += piece_at(reader, i)->rows;
+    if (count == reader->table->rows)
+        return true;
+    g_auto(Arena) arena = {0};
+    uint32_t *rows = arena_new(&arena, uint32_t, count);
+    if (!arena_ok(&arena, error))
+        return false;
+    uint32_t *next = rows;
+    for (size_t i = 0; i < reader->pieces->len; i++)
+        for (size_t row = 0; row < piece_at(reader, i)->rows; row++)
+            *next++ = piece_at(reader, i)->first_row + row;
+    return table_keep_rows(reader->table, rows, count, error);
+}
+
+Table *table_read(const char *const *paths, const ReadOptions *options, GError **error)
+{
+    size_t path_count = g_strv_length((GStrv)paths);
+    if (!path_count)
+        return FAIL_NULL(error, ERROR_USAGE, "name a file to read, or - for standard input");
+    g_auto(Reader) reader = {
+        .options = options ? options : &(ReadOptions){0},
+        .inputs = g_new0(Input, path_count),
+        .pieces = g_array_sized_new(false, false, sizeof(Piece), 1),
+    };
+    for (size_t i = 0; i < path_count; i++)
+        if (!open_input(&reader, paths[i], error))
+            return NULL;
+    start_fields(&reader);
+    if (!make_room(&reader, error) || !take_sample(&reader, error) || !read_cells(&reader, error) ||
+        !close_gaps(&reader, error))
+        return NULL;
+    return g_steal_pointer(&reader.table);
+}

@@ -1,0 +1,27 @@
+/* A file of any format as delimited UTF-8 text, so that all formats share one path to a table. */
+#pragma once
+
+#include "io/read.h"
+#include "table/span.h"
+
+typedef enum { FORMAT_CSV, FORMAT_XLSX, FORMAT_JSON } Format;
+
+typedef struct {
+    char *name;
+    Format format;
+    GBytes *bytes;
+    Span text;   /* not yet checked to be UTF-8 */
+    bool mapped; /* the text is the file's own pages */
+} Source;
+
+bool source_open(Source *source, const char *path, const ReadOptions *options, GError **error);
+void source_clear(Source *source);
+
+/* The line, from 1, of a byte of the text. This counts from the start. */
+size_t source_line(const Source *source, const char *at);
+
+/* Checks that a piece of the text is UTF-8. */
+bool source_check(const Source *source, Span piece, GError **error);
+
+/* Stops a piece of a mapped file from counting as our memory until it is next read. */
+void source_release(const Source *source, Span piece);

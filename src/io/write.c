@@ -1,0 +1,144 @@
+#include "io/write.h"
+
+#include "base/file.h"
+#include "base/tasks.h"
+#include "io/guard.h"
+#include "table/calendar.h"
+
+enum { CELLS_PER_BLOCK = 1 << 15 };
+
+typedef enum { AS_TEXT, AS_NUMBER, AS_DATE, AS_TIME, AS_CLOCK } Spelling;
+
+typedef struct {
+    const Table *table;
+    Spelling *spellings;
+    size_t block_rows;
+    char *text;
+    size_t *starts; /* of each block's room in the text */
+    size_t *sizes;
+} Writer;
+
+/* Every byte may be a quote, and then there are the outer quotes, the guard and the separator. */
+static size_t room_for(const char *text)
+{
+    return 2 * strlen(text) + 4;
+}
+
+static char *write_text(char *out, const char *text)
+{
+    bool quoted = text[strcspn(text, ",\"\r\n;\t|")];
+    if (quoted)
+        *out++ = '"';
+    if (needs_guard(span_of(text)))
+        *out++ = '\'';
+    for (; *text; text++) {
+        if (*text == '"')
+            *out++ = '"';
+        *out++ = *text;
+    }
+    if (quoted)
+        *out++ = '"';
+    return out;
+}
+
+static Spelling choose_spelling(const Column *column, size_t rows)
+{
+    if (column->texts || column->type == COLUMN_CATEGORY)
+        return AS_TEXT;
+    if (column->type == COLUMN_NUMBER)
+        return json_is_true(json_object_get(column->reading, "clock")) ? AS_CLOCK : AS_NUMBER;
+    for (size_t row = 0; row < rows; row++)
+        if (fabs(fmod(column->numbers[row], SECONDS_PER_DAY)) > 0)
+            return AS_TIME;
+    return AS_DATE;
+}
+
+static const char *text_at(const Column *column, size_t row)
+{
+    return column->texts                    ? column->texts[row]
+           : column_is_missing(column, row) ? ""
+                                            : column->levels[column->codes[row]];
+}
+
+static char *write_cell(char *out, const Column *column, Spelling spelling, size_t row)
+{
+    if (spelling == AS_TEXT)
+        return write_text(out, text_at(column, row));
+    double value = column->numbers[row];
+    if (!isfinite(value))
+        return out;
+    if (spelling == AS_NUMBER)
+        return number_write(out, value);
+    return spelling == AS_CLOCK ? clock_write(out, value) : time_write(out, value, spelling == AS_DATE);
+}
+
+static void measure_block(void *context, size_t begin, size_t end)
+{
+    const Writer *writer = context;
+    size_t size = 0;
+    for (size_t i = 0; i < writer->table->column_count; i++)
+        for (size_t row = begin; row < end; row++)
+            size += writer->spellings[i] == AS_TEXT ? room_for(text_at(writer->table->columns[i], row)) : TIME_SIZE;
+    writer->sizes[begin / writer->block_rows] = size;
+}
+
+static void write_block(void *context, size_t begin, size_t end)
+{
+    const Writer *writer = context;
+    const Table *table = writer->table;
+    char *start = writer->text + writer->starts[begin / writer->block_rows];
+    char *out = start;
+    for (size_t row = begin; row < end; row++) {
+        const char *line = out;
+        for (size_t i = 0; i < table->column_count; i++) {
+            out = write_cell(out, table->columns[i], writer->spellings[i], row);
+            if (out == line && table->column_count == 1) /* an empty line would not count as a row */
+                out = stpcpy(out, "NA");
+            *out++ = i + 1 < table->column_count ? ',' : '\n';
+        }
+    }
+    writer->sizes[begin / writer->block_rows] = out - start;
+}
+
+static char *write_header(char *out, const Table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        out = write_text(out, table->columns[i]->name);
+        *out++ = i + 1 < table->column_count ? ',' : '\n';
+    }
+    return out;
+}
+
+/* Each block of rows is written into room enough for its worst case, which costs nothing where it is not touched; then
+ * the gaps are closed. */
+bool table_write(const Table *table, const char *path, GError **error)
+{
+    g_auto(Arena) arena = {0};
+    Writer writer = {.table = table, .block_rows = CELLS_PER_BLOCK / (table->column_count + 1) + 1};
+    size_t blocks = (table->rows + writer.block_rows - 1) / writer.block_rows;
+    writer.spellings = arena_new(&arena, Spelling, table->column_count);
+    writer.starts = arena_new(&arena, size_t, blocks);
+    writer.sizes = arena_new(&arena, size_t, blocks);
+    if (!arena_ok(&arena, error))
+        return false;
+
+    size_t room = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        writer.spellings[i] = choose_spelling(table->columns[i], table->rows);
+        room += room_for(table->columns[i]->name);
+    }
+    tasks_run_blocks(table->rows, writer.block_rows, measure_block, &writer);
+    for (size_t i = 0; i < blocks; i++) {
+        writer.starts[i] = room;
+        room += writer.sizes[i];
+    }
+    writer.text = arena_new(&arena, char, room);
+    if (!arena_ok(&arena, error))
+        return false;
+
+    tasks_run_blocks(table->rows, writer.block_rows, write_block, &writer);
+    char *end = write_header(writer.text, table);
+    for (size_t i = 0; i < blocks; i++)
+        end = (char *)memmove(end, writer.text + writer.starts[i], writer.sizes[i]) + writer.sizes[i];
+    return file_write(path, writer.text, end - writer.text, error);
+}

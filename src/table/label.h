@@ -1,0 +1,41 @@
+/* Labels in bulk: telling which are the same, by label_key, without making a key for each. */
+#pragma once
+
+#include "table/span.h"
+#include "table/table.h"
+
+uint64_t span_hash(Span span);
+
+/* Equal for labels that have the same key. */
+uint64_t label_hash(const char *label);
+
+bool span_spells_missing(Span trimmed);
+
+/* Whether there is nothing but dashes, and at least one. */
+bool span_is_dashes(Span span);
+
+/* Copies the strings into one block of the arena, and points to the copies. */
+void labels_move(Arena *arena, const char **labels, size_t count);
+
+/* Numbers distinct labels in order of first appearance. It borrows the strings. */
+typedef struct {
+    size_t count;
+    const char **labels;
+    size_t mask;
+    struct LabelSlot *slots;
+} LabelIndex;
+
+/* Room for `capacity` labels, if the arena is still in order. */
+LabelIndex label_index_new(Arena *arena, size_t capacity);
+
+/* The label's number; a new label gets the next. */
+int32_t label_index_add(LabelIndex *index, const char *label, uint64_t hash);
+
+/* The label's number, or MISSING_CODE. */
+int32_t label_index_find(const LabelIndex *index, const char *label);
+
+/* Starts to fetch what adding a label with this hash will need. */
+void label_index_prefetch(const LabelIndex *index, uint64_t hash);
+
+/* Appends a category with a label, or NULL, for each row. It copies them. */
+Column *table_add_labels(Table *table, const char *name, const char *const *labels, GError **error);
