@@ -7,6 +7,33 @@ Rows rows_all(Arena *arena, size_t count)
     return (Rows){order_identity(arena, count), count};
 }
 
+Rows rows_marked(Arena *arena, const bool *marks, size_t count, bool mark)
+{
+    Rows rows = rows_new(arena, count);
+    for (size_t i = 0; rows.at && i < count; i++)
+        if (marks[i] == mark)
+            rows_add(&rows, i);
+    return rows;
+}
+
+Rows rows_pick(Arena *arena, Rows rows, Rows places)
+{
+    Rows picked = {arena_new(arena, uint32_t, places.count), places.count};
+    if (arena_ok(arena, NULL))
+        for (size_t i = 0; i < places.count; i++)
+            picked.at[i] = rows.at[places.at[i]];
+    return picked;
+}
+
+Rows rows_join(Arena *arena, Rows first, Rows second)
+{
+    Rows joined = {arena_new(arena, uint32_t, first.count + second.count), first.count + second.count};
+    if (arena_ok(arena, NULL))
+        for (size_t i = 0; i < joined.count; i++)
+            joined.at[i] = i < first.count ? first.at[i] : second.at[i - first.count];
+    return joined;
+}
+
 /* Knuth's selection sampling. */
 Rows rows_sample(Arena *arena, size_t count, size_t most, Rng *rng)
 {

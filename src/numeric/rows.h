@@ -23,6 +23,14 @@ static inline void rows_add(Rows *rows, size_t row)
 /* 0 .. count - 1. */
 Rows rows_all(Arena *arena, size_t count);
 
+/* The rows whose mark is `mark`. */
+Rows rows_marked(Arena *arena, const bool *marks, size_t count, bool mark);
+
+/* The entries of `rows` at the listed places. */
+Rows rows_pick(Arena *arena, Rows rows, Rows places);
+
+Rows rows_join(Arena *arena, Rows first, Rows second);
+
 /* A uniform sample of `most` of the rows 0 .. count - 1, or all of them; ascending. */
 Rows rows_sample(Arena *arena, size_t count, size_t most, Rng *rng);
 

@@ -1,0 +1,87 @@
+/* The innermost loops over one panel, for *.simd.c files. */
+#pragma once
+
+#include "base/lanes.h"
+#include "numeric/panels.h"
+
+#include <math.h>
+
+enum { PANEL_VECTORS = PANEL / LANES };
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+static inline Ints ints_at(const int32_t *from)
+{
+    return (Ints)bytes_load(from);
+}
+
+/* Each lane holds two 16-bit numbers; this is the dot product of a's two and b's two. */
+static inline Ints pair_products(Ints a, Ints b)
+{
+#ifdef INTRINSIC
+    return (Ints)INTRINSIC(madd_epi16)((IntrinsicInts)a, (IntrinsicInts)b);
+#else
+    Ints a_low = ((a & 0xffff) ^ 0x8000) - 0x8000;
+    Ints b_low = ((b & 0xffff) ^ 0x8000) - 0x8000;
+    return a_low * b_low + (a >> 16) * (b >> 16);
+#endif
+}
+
+/* Adds the dot products of `count` points with a panel's. All are 16-bit numbers, two coordinates to a word, and a
+ * point's words are `step` apart. */
+G_ALWAYS_INLINE static inline void add_products(Ints sums[][PANEL_VECTORS], const int32_t *const *points, int count,
+                                                size_t step, const int32_t *panel, size_t words)
+{
+    for (size_t w = 0; w < words; w++, panel += PANEL) {
+        UNROLLED
+        for (int p = 0; p < count; p++) {
+            Ints word = points[p][w * step] + (Ints){0};
+            UNROLLED
+            for (int v = 0; v < PANEL_VECTORS; v++)
+                sums[p][v] += pair_products(word, ints_at(panel + v * LANES));
+        }
+    }
+}
+
+/* The distances from `point` to the panel that begins at `slot`. */
+G_ALWAYS_INLINE static inline void panel_distances(const Panels *panels, size_t slot, const float *point,
+                                                   Floats distances[PANEL_VECTORS])
+{
+    size_t width = panels->numbers + panels->categories;
+    const float *values = panels->values + slot * width;
+    Floats sums[PANEL_VECTORS] = {0};
+    Ints differing[PANEL_VECTORS] = {0};
+    for (size_t c = 0; c < panels->numbers; c++) {
+        UNROLLED
+        for (int v = 0; v < PANEL_VECTORS; v++) {
+            Floats difference = point[c] - floats_load(values + c * PANEL + v * LANES);
+            sums[v] += difference * difference;
+        }
+    }
+    for (size_t c = panels->numbers; c < width; c++) {
+        UNROLLED
+        for (int v = 0; v < PANEL_VECTORS; v++)
+            differing[v] -= floats_load(values + c * PANEL + v * LANES) != point[c];
+    }
+    UNROLLED
+    for (int v = 0; v < PANEL_VECTORS; v++)
+        distances[v] = sums[v] + __builtin_convertvector(differing[v], Floats);
+}
+
+static inline Floats floats_root(Floats values)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(sqrt_ps)(values);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = sqrtf(values[lane]);
+    return values;
+#endif
+}
+
+/* first, first + 1, ... */
+static inline Ints ints_counting(int32_t first)
+{
+    static const int32_t steps[PANEL] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return first + ints_at(steps);
+}
