@@ -17,7 +17,7 @@ def _checked(name: str, *arguments: object, result: object = ctypes.c_bool) -> i
 def neighbours(
     samples: Samples, queries: ArrayLike, k: int, pairs: float = 0.0
 ) -> tuple[NDArray[np.float32], NDArray[np.uint32]]:
-    """Distances and rows of the k nearest other rows to each listed one; approximate beyond `pairs`, unless that is 0."""
+    """Distances and rows of the k nearest others to each listed row; approximate beyond `pairs`, unless that is 0."""
     listed = np.ascontiguousarray(queries, np.uint32)
     rows, squares = np.empty((len(listed), k), np.uint32), np.empty((len(listed), k), np.float32)
     _checked("probe_neighbours", samples, listed, len(listed), k, float(pairs), rows, squares)
