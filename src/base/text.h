@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Returned by value, so that a call can stand among printf's arguments: number_text(x).chars. */
 typedef struct {

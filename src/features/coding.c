@@ -139,26 +139,14 @@ static void add_terms(const Coder *coder, uint32_t input)
     }
 }
 
-static bool changes_nothing(const Transform *transform, const Matrix *x)
-{
-    for (size_t t = 0; t < transform->term_count; t++)
-        if (transform->terms[t].kind != TERM_COPY || transform->terms[t].input != t)
-            return false;
-    return transform->term_count == x->columns;
-}
-
 static Samples *code_rows(const Coder *coder, GError **error)
 {
     Transform *transform = coder->transform;
     g_autoptr(Samples) coded = g_memdup2(coder->train, sizeof *coded);
     coded->arena = (Arena){0};
-    if (changes_nothing(transform, &coded->x))
-        return g_steal_pointer(&coded);
-
-    coded->x = matrix_new(&coded->arena, coded->x.rows, transform->term_count);
+    coded->x = transform_view(transform, &coder->train->x, &coded->arena);
     if (!arena_ok(&coded->arena, error))
         return NULL;
-    transform_apply(transform, &coder->train->x, &coded->x);
     for (size_t t = 0; t < transform->term_count; t++) {
         Term *term = &transform->terms[t];
         if (term->kind == TERM_LOOKUP && !fit_means(coder, term, matrix_column(&coded->x, t), error))

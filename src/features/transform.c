@@ -39,11 +39,47 @@ static void apply_term(const Transform *transform, const Term *term, const Matri
     }
 }
 
-void transform_apply(const Transform *transform, const Matrix *x, const Matrix *out)
+static void apply(const Transform *transform, const Matrix *x, const Matrix *out)
 {
     for (size_t t = 0; t < transform->term_count; t++) {
         const Term *term = &transform->terms[t];
         apply_term(transform, term, x, matrix_column(out, t));
         out->levels[t] = term->kind == TERM_COPY ? x->levels[term->input] : 0;
     }
+}
+
+static bool changes_nothing(const Transform *transform, const Matrix *x)
+{
+    for (size_t t = 0; t < transform->term_count; t++)
+        if (transform->terms[t].kind != TERM_COPY || transform->terms[t].input != t)
+            return false;
+    return transform->term_count == x->columns;
+}
+
+Matrix transform_view(const Transform *transform, const Matrix *x, Arena *arena)
+{
+    if (changes_nothing(transform, x))
+        return *x;
+    Matrix out = matrix_new(arena, x->rows, transform->term_count);
+    if (arena_ok(arena, NULL))
+        apply(transform, x, &out);
+    return out;
+}
+
+bool transform_suits(const Transform *transform, const Matrix *x)
+{
+    for (const Term *term = transform->terms; term < transform->terms + transform->term_count; term++) {
+        if (term->kind >= TERM_KINDS || term->input >= x->columns)
+            return false;
+        size_t levels = x->levels[term->input];
+        if (term->kind == TERM_LOOKUP && (!levels || term->other + levels > transform->lookup_count))
+            return false;
+    }
+    return true;
+}
+
+void transform_mark_inputs(const Transform *transform, bool *read)
+{
+    for (size_t t = 0; t < transform->term_count; t++)
+        read[transform->terms[t].input] = true;
 }

@@ -47,5 +47,11 @@ Transform *transform_fit(const Samples *train, Coding coding, const uint32_t *in
 void transform_free(Transform *transform);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transform, transform_free)
 
-/* Fills the first x->rows rows of `out`, which has a column for each term, and its levels. */
-void transform_apply(const Transform *transform, const Matrix *x, const Matrix *out);
+/* The transformed rows: in the arena, which must be checked, or x itself where the transform changes nothing. */
+Matrix transform_view(const Transform *transform, const Matrix *x, Arena *arena);
+
+/* Whether a loaded transform stays within matrices of this shape, and within its own lookups. */
+bool transform_suits(const Transform *transform, const Matrix *x);
+
+/* Sets read[c] for each input column that it reads. */
+void transform_mark_inputs(const Transform *transform, bool *read);

@@ -43,6 +43,7 @@ typedef struct {
     Method method;
     bool classifies;
     bool measures;
+    bool only_combines; /* its columns must be members' log-odds or measurements */
     Coding coding;
     Output output;
     Form *(*fit)(const Fit *fit, GError **error); /* exactly one of these two is given */
@@ -56,6 +57,7 @@ extern const Learner lightgbm_learner, xgboost_learner, gbdt_learner;
 extern const Learner forest_learner, extra_trees_learner, tree_learner;
 extern const Learner svm_learner, boosted_svm_learner, kernel_ridge_learner;
 extern const Learner elastic_net_learner, naive_bayes_learner;
+extern const Learner blend_learner, average_learner;
 
 /* Every learner's Method, then NULL. */
 extern const Method *const learners[];

@@ -21,7 +21,8 @@ typedef struct {
 
 typedef struct {
     Arena arena;
-    bool forward; /* each split trains on rows earlier than those it holds out */
+    bool forward;      /* each split trains on rows earlier than those it holds out */
+    bool mixes_groups; /* set by a caller that had groups, but could not keep them whole */
     size_t count;
     Split *splits; /* their held rows do not overlap, and none is empty on either side */
 } Splits;

@@ -1,0 +1,148 @@
+#include "features/binding.h"
+
+#include "base/tasks.h"
+#include "numeric/moments.h"
+
+enum { MISSING_NAMES_SHOWN = 5, ENCODING_BLOCK = 8192 };
+
+/* "Far outside" is beyond the training range by this share of its width. */
+static const double FAR_OUTSIDE = 0.25;
+
+static float *map_codes(Arena *arena, const Input *input, const Column *column)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (char **level = input->levels; *level; level++)
+        g_hash_table_insert(known, label_key(*level), level);
+    float *codes = arena_new(arena, float, column->level_count);
+    for (size_t i = 0; codes && i < column->level_count; i++) {
+        g_autofree char *key = label_key(column->levels[i]);
+        char **level = g_hash_table_lookup(known, key);
+        codes[i] = level ? (float)(level - input->levels) : NAN;
+    }
+    return codes;
+}
+
+static bool require_columns(const Inputs *inputs, const Table *table, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    size_t missing = 0;
+    for (const Input *input = inputs->items; input < inputs->items + inputs->count; input++)
+        if (input->needed && !table_find(table, input->name) && missing++ < MISSING_NAMES_SHOWN)
+            g_string_append_printf(names, "%s\"%s\"", names->len ? ", " : "", input->name);
+    if (missing > MISSING_NAMES_SHOWN)
+        g_string_append_printf(names, " and %zu more", missing - MISSING_NAMES_SHOWN);
+    return !missing ||
+           FAIL(error, ERROR_DATA, "%s: the model needs %s %s; add %s, or train again with --ignore", table->source,
+                missing > 1 ? "the columns" : "a column", names->str, missing > 1 ? "them" : "it");
+}
+
+bool binding_init(Binding *binding, const Inputs *inputs, const Table *table, GError **error)
+{
+    binding->inputs = inputs;
+    binding->columns = arena_new(&binding->arena, const Column *, inputs->count);
+    binding->codes = arena_new(&binding->arena, float *, inputs->count);
+    if (!arena_ok(&binding->arena, error) || !require_columns(inputs, table, error))
+        return false;
+
+    for (size_t i = 0; i < inputs->count; i++) {
+        const Input *input = &inputs->items[i];
+        const Column *column = binding->columns[i] = input->needed ? table_find(table, input->name) : NULL;
+        if (column && column->type != input->type)
+            return FAIL(error, ERROR_DATA, "%s: column \"%s\" was read as a %s, but was a %s in training",
+                        table->source, input->name, column_type_name(column->type), column_type_name(input->type));
+        if (column && input->type == COLUMN_CATEGORY)
+            binding->codes[i] = map_codes(&binding->arena, input, column);
+    }
+    return arena_ok(&binding->arena, error);
+}
+
+void binding_clear(Binding *binding)
+{
+    arena_clear(&binding->arena);
+}
+
+void binding_encode(const Binding *binding, const uint32_t *rows, const Matrix *out)
+{
+    for (size_t c = 0; c < out->columns; c++) {
+        const Input input = binding->inputs->items[c];
+        const Column *column = binding->columns[c];
+        float *values = matrix_column(out, c);
+        if (!column)
+            continue;
+        if (input.type == COLUMN_CATEGORY) {
+            for (size_t i = 0; i < out->rows; i++) {
+                int32_t code = column->codes[rows[i]];
+                values[i] = code == MISSING_CODE ? NAN : binding->codes[c][code];
+            }
+        } else {
+            for (size_t i = 0; i < out->rows; i++)
+                values[i] = input_encode(&input, column->numbers[rows[i]]);
+        }
+    }
+}
+
+bool binding_is_unfamiliar(const Binding *binding, size_t row)
+{
+    for (size_t c = 0; c < binding->inputs->count; c++) {
+        const Input *input = &binding->inputs->items[c];
+        const Column *column = binding->columns[c];
+        if (!input->matters || !column || column_is_missing(column, row))
+            continue;
+        double margin = FAR_OUTSIDE * (input->high - input->low);
+        if (input->type == COLUMN_CATEGORY
+                ? isnan(binding->codes[c][column->codes[row]])
+                : limits_exclude((Limits){input->low - margin, input->high + margin}, column->numbers[row]))
+            return true;
+    }
+    return false;
+}
+
+Standard standard_of(const Dataset *dataset, const uint32_t *parts, size_t count)
+{
+    if (dataset->target->goal == GOAL_PASS_FAIL)
+        return (Standard){0, 1};
+    Moments moments = {0};
+    for (size_t i = 0; i < count; i++)
+        moments_add(&moments, dataset->y[parts[i]]);
+    double deviation = moments_deviation(&moments);
+    return (Standard){moments_mean(&moments), deviation > 0 ? deviation : 1};
+}
+
+typedef struct {
+    const Binding *binding;
+    const Samples *samples;
+} Encoding;
+
+static void encode_block(void *context, size_t begin, size_t end)
+{
+    const Encoding *encoding = context;
+    Matrix block = matrix_slice(&encoding->samples->x, begin, end);
+    binding_encode(encoding->binding, encoding->samples->origin + begin, &block);
+}
+
+Samples *samples_of(const Dataset *dataset, const Inputs *inputs, Standard standard, const uint32_t *parts,
+                    size_t count, GError **error)
+{
+    g_auto(Binding) binding = {0};
+    if (!binding_init(&binding, inputs, dataset->table, error))
+        return NULL;
+    g_autoptr(Samples) samples = samples_new(dataset->target->goal, count, 0, error);
+    if (!samples)
+        return NULL;
+    samples->x = inputs_matrix(inputs, &samples->arena, count);
+    samples->time = dataset->time ? arena_new(&samples->arena, double, count) : NULL;
+    samples->group = dataset->group ? arena_new(&samples->arena, uint32_t, count) : NULL;
+    if (!arena_ok(&samples->arena, error))
+        return NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        samples->origin[i] = dataset->rows[parts[i]];
+        samples->y[i] = (float)((dataset->y[parts[i]] - standard.centre) / standard.scale);
+        if (dataset->time)
+            samples->time[i] = dataset->time[parts[i]];
+        if (dataset->group)
+            samples->group[i] = dataset->group[parts[i]];
+    }
+    tasks_run_blocks(count, ENCODING_BLOCK, encode_block, &(Encoding){&binding, samples});
+    return g_steal_pointer(&samples);
+}

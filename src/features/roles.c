@@ -1,0 +1,11 @@
+#include "features/roles.h"
+
+void roles_inform_schema(const Roles *roles, Schema *schema)
+{
+    if (roles->target)
+        schema_keep_text(schema, roles->target);
+    if (roles->group)
+        schema_set_type(schema, roles->group, COLUMN_CATEGORY);
+    for (char **pattern = roles->categorical; pattern && *pattern; pattern++)
+        schema_set_type(schema, *pattern, COLUMN_CATEGORY);
+}

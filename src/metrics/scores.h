@@ -1,0 +1,71 @@
+/* How good predictions were. Every figure whose denominator is zero is NaN, and is shown as undefined. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef enum {
+    METRIC_PR_AUC,
+    METRIC_ROC_AUC,
+    METRIC_CAUGHT_AT_20,
+    METRIC_CAUGHT_AT_BUDGET,
+    METRIC_RECALL,
+    METRIC_FALSE_ALARM_RATE,
+    METRIC_PRECISION,
+    METRIC_F1,
+    METRIC_G_MEAN,
+    METRIC_ACCURACY,
+    METRIC_INSPECTED,
+    METRIC_BRIER,
+    METRIC_MAE, /* from here on, for measurements */
+    METRIC_MSE,
+    METRIC_RMSE,
+    METRIC_R2,
+    METRIC_SKILL, /* 1 - RMSE / the baseline's RMSE */
+    METRIC_COVERED,
+    METRICS,
+} Metric;
+
+typedef struct {
+    const char *name;
+    bool lower_is_better;
+} MetricInfo;
+
+extern const MetricInfo metric_info[METRICS];
+
+/* The budget at which every model is compared with random inspection. */
+#define STANDARD_BUDGET 0.2
+
+/* What was said about one part, and what came of it. */
+typedef struct {
+    double risk;
+    double actual;
+    double prediction;
+    float half_width;     /* of the interval around the prediction */
+    float baseline_error; /* what always predicting the training mean would be off by */
+    uint32_t unit;        /* parts that share one are not independent evidence: a batch, or a stretch of time */
+    bool defect;
+    bool inspect;
+} Outcome;
+
+typedef struct {
+    Outcome *parts;
+    size_t count;
+    bool has_risks;
+    bool has_measurements;
+    double budget;
+} Outcomes;
+
+typedef struct {
+    double of[METRICS];
+} Scores;
+
+/* Puts the riskiest first, as the functions below need. */
+bool outcomes_rank(Outcomes *outcomes, GError **error);
+
+size_t outcomes_count_defects(const Outcomes *outcomes);
+
+/* `weights` is NULL, or says how many times each unit counts. Parts of equal risk share their rank. O(n). */
+Scores scores_of(const Outcomes *ranked, const uint8_t *weights);
+
+/* What inspecting as many parts at random, or always predicting the training mean, would score. */
+Scores scores_of_baseline(const Outcomes *ranked);

@@ -1,2 +1,0 @@
-/* Keeps the per-instruction-set targets from being empty. */
-#include "base/lanes.h"
