@@ -24,6 +24,7 @@ if(ASSAY_SANITIZE)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Simd.cmake)
 
 # Everything but the command, with its internal symbols visible: the command, the tests and the probe link this.
@@ -34,6 +35,18 @@ add_library(core STATIC ${sources})
 target_include_directories(core PUBLIC src include)
 target_link_libraries(core PUBLIC dependencies)
 add_simd_sources(core ${simd_sources})
+file(GLOB recipes CONFIGURE_DEPENDS recipes/*.ini)
+embed_files(core builtin_recipes ${recipes})
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(command ${command_sources})
+target_link_libraries(command PRIVATE core)
+set_target_properties(command PROPERTIES OUTPUT_NAME assay)
+
+include(cmake/Libraries.cmake)
+
+add_executable(simulate-line demo/simulate_line.c)
+target_link_libraries(simulate-line PRIVATE core)
 
 # Lets the Python oracles and benchmarks call internal functions.
 file(GLOB probe_sources CONFIGURE_DEPENDS tools/probe/*.c)

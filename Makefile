@@ -13,7 +13,6 @@ all: build/build.ninja
 	@$(CMAKE) --build build
 
 demo: all
-	@$(CMAKE) --build build --target simulate-line
 	@demo/run build
 
 # The C tests and the command's tests, under ASan and UBSan.

@@ -8,6 +8,9 @@ pkg_check_modules(PACKAGES REQUIRED QUIET IMPORTED_TARGET
 find_library(LIGHTGBM_LIBRARY _lightgbm REQUIRED)
 find_path(LIGHTGBM_INCLUDE LightGBM/c_api.h REQUIRED)
 
+# The same as plain file names, which can be exported with the static library.
+set(dependency_files ${PACKAGES_LINK_LIBRARIES} ${LIGHTGBM_LIBRARY} -pthread -lm)
+
 add_library(dependencies INTERFACE)
 target_include_directories(dependencies SYSTEM INTERFACE ${LIGHTGBM_INCLUDE})
 target_link_libraries(dependencies INTERFACE PkgConfig::PACKAGES ${LIGHTGBM_LIBRARY} Threads::Threads m)

@@ -1,0 +1,183 @@
+#include "cli/command.h"
+
+#include "base/file.h"
+#include "base/tasks.h"
+#include "io/write.h"
+#include "report/page.h"
+#include "report/prediction_table.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_THREADS = 1024 };
+
+/* Options live as long as the process does. */
+static Invocation call;
+static char *seed_text;
+static char *threads_text;
+static char *limits_text;
+
+static const GOptionEntry role_options[] = {
+    TEXT_OPTION("target", 0, &call.roles.target, "COLUMN", "The result to predict"),
+    LIST_OPTION("defect", &call.roles.defect, "VALUE",
+                "A value of the target that is a defect (default: the rarer of two)"),
+    LIST_OPTION("good", &call.roles.good, "VALUE", "A value of the target that is good, even if it looks missing"),
+    FLAG_OPTION("measurement", &call.roles.measurement, "The target is a measurement, however few values it has"),
+    TEXT_OPTION("limits", 0, &limits_text, "LOW:HIGH", "The measurement's tolerance; either side may be empty"),
+    TEXT_OPTION("time", 0, &call.roles.time, "COLUMN", "When each part was made (default: an evident time column)"),
+    FLAG_OPTION("no-time", &call.roles.no_time, "Split at random, even if there is a time column"),
+    TEXT_OPTION("id", 0, &call.roles.id, "COLUMN", "Names each part in the predictions"),
+    TEXT_OPTION("group", 0, &call.roles.group, "COLUMN", "Parts that belong together, such as a batch"),
+    LIST_OPTION("categorical", &call.roles.categorical, "COLUMN", "Numbers that are labels, such as mould numbers"),
+    LIST_OPTION("ignore", &call.roles.ignore, "COLUMN", "A column not to learn from"),
+    LIST_OPTION("outcome", &call.roles.outcome, "COLUMN", "Another result, known only afterwards"),
+    LIST_OPTION("keep", &call.roles.keep, "COLUMN", "Learn from it although it looks like an id or a give-away"),
+    {0},
+};
+
+static const GOptionEntry common_options[] = {
+    FLAG_OPTION("json", &call.json, "Write the result as JSON"),
+    TEXT_OPTION("seed", 0, &seed_text, "N", "Seed of everything random (default: 0)"),
+    TEXT_OPTION("threads", 0, &threads_text, "N", "Most threads to use (default: every core)"),
+    FLAG_OPTION("quiet", &call.quiet, "No progress and no notes"),
+    {0},
+};
+
+void say(const char *text)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    page_line(line, "assay: %s", text);
+    (void)fputs(line->str, stderr);
+}
+
+static bool parse_count(const char *option, const char *text, uint64_t most, uint64_t *count, GError **error)
+{
+    return !text || g_ascii_string_to_unsigned(text, 10, 0, most, count, NULL) ||
+           FAIL(error, ERROR_USAGE, "%s takes a whole number from 0 to %" G_GUINT64_FORMAT ", not \"%s\"", option, most,
+                text);
+}
+
+bool parse_share(const char *option, const char *text, double *share, GError **error)
+{
+    if (!text)
+        return true;
+    bool percent = g_str_has_suffix(text, "%");
+    g_autofree char *digits = g_strndup(text, strlen(text) - percent);
+    *share = text_to_number(g_strstrip(digits)) / (percent ? 100 : 1);
+    return (*share >= 0 && *share <= 1) ||
+           FAIL(error, ERROR_USAGE, "%s takes a share such as 20%% or 0.2, not \"%s\"", option, text);
+}
+
+static bool parse_limits(GError **error)
+{
+    if (!limits_text)
+        return true;
+    g_auto(GStrv) sides = g_strsplit(limits_text, ":", -1);
+    if (g_strv_length(sides) == 2) {
+        Limits limits = call.limits = (Limits){text_to_number(sides[0]), text_to_number(sides[1])};
+        call.roles.limits = &call.limits;
+        if (limits_given(limits) && isnan(limits.low) == !*sides[0] && isnan(limits.high) == !*sides[1] &&
+            !(limits.low >= limits.high))
+            return true;
+    }
+    return FAIL(error, ERROR_USAGE, "--limits takes LOW:HIGH, such as 27.5:27.9 or :27.9, not \"%s\"", limits_text);
+}
+
+static bool parse_options(const Command *command, char **arguments, GError **error)
+{
+    g_autofree char *program = g_strconcat("assay ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_option_context_set_summary(context, command->summary);
+    if (command->takes_roles)
+        g_option_context_add_main_entries(context, role_options, NULL);
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+    reading_add_options(&call.reading, context, command->reads_tables);
+    g_option_context_add_main_entries(context, common_options, NULL);
+    g_option_context_add_main_entries(
+        context, (GOptionEntry[]){LIST_OPTION(G_OPTION_REMAINING, &call.operands, NULL, NULL), {0}}, NULL);
+
+    g_auto(GStrv) words = g_strdupv(arguments);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, &words, &cause))
+        return FAIL(error, ERROR_USAGE, "%s; `%s --help` lists the options", cause->message, program);
+    if (!call.operands)
+        call.operands = g_new0(char *, 1);
+    size_t count = g_strv_length(call.operands);
+    if (count < command->fewest_operands || count > command->most_operands)
+        return FAIL(error, ERROR_USAGE, "usage: %s %s; `%s --help` says more", program, command->operands, program);
+
+    uint64_t threads = 0;
+    if (!parse_count("--seed", seed_text, UINT32_MAX, &call.seed, error) ||
+        !parse_count("--threads", threads_text, MOST_THREADS, &threads, error))
+        return false;
+    tasks_set_threads(threads);
+    return parse_limits(error);
+}
+
+bool command_run(const Command *command, char **arguments, GError **error)
+{
+    call.notes = notes_new();
+    if (!parse_options(command, arguments, error) || !command->run(&call, error))
+        return false;
+    g_auto(GStrv) notes = notes_list(call.notes);
+    for (char **note = notes; !call.quiet && *note; note++)
+        say(*note);
+    return true;
+}
+
+Table *command_read(Invocation *invocation, size_t first, GError **error)
+{
+    roles_inform_schema(&invocation->roles, reading_schema(&invocation->reading));
+    return reading_read(&invocation->reading, invocation->operands + first, invocation->notes, error);
+}
+
+bool check_output(const Invocation *invocation, const char *path, GError **error)
+{
+    if (!path || g_str_equal(path, "-"))
+        return true;
+    struct stat output;
+    bool exists = !stat(path, &output);
+    if (exists && S_ISDIR(output.st_mode))
+        return FAIL(error, ERROR_IO, "cannot write %s: it is a folder; name a file", path);
+    for (char **operand = invocation->operands; exists && S_ISREG(output.st_mode) && *operand; operand++) {
+        struct stat input;
+        if (!stat(*operand, &input) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return FAIL(error, ERROR_USAGE, "%s is an input, and -o would replace it; name another file", path);
+    }
+    g_autofree char *folder = g_path_get_dirname(path);
+    return !access(exists ? path : folder, W_OK) ||
+           FAIL(error, ERROR_IO, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+GString *command_format(const Invocation *invocation, const json_t *result, Renderer render)
+{
+    GString *page = g_string_new(NULL);
+    if (invocation->json) {
+        g_autofree char *text = json_dumps(result, JSON_INDENT(2));
+        g_string_printf(page, "%s\n", text);
+    } else {
+        render(page, result);
+    }
+    return page;
+}
+
+bool command_print(const Invocation *invocation, const json_t *result, Renderer render, GError **error)
+{
+    g_autoptr(GString) page = command_format(invocation, result, render);
+    return file_write("-", page->str, page->len, error);
+}
+
+bool command_write_table(const Invocation *invocation, const Table *table, const char *path, GError **error)
+{
+    if (!path)
+        path = "-";
+    if (!invocation->json)
+        return table_write(table, path, error);
+    json_auto_t *rows = table_to_json(table);
+    g_autoptr(GString) page = command_format(invocation, rows, NULL);
+    return file_write(path, page->str, page->len, error);
+}

@@ -1,0 +1,136 @@
+#include "train/fold.h"
+
+#include "base/tasks.h"
+#include "resample/resampler.h"
+
+typedef struct {
+    const Samples *samples;
+    const Splits *splits;
+    const Plan *plan;
+    Run run;
+    double preparing; /* the share of the time that goes to the shared stages */
+    Fold *folds;
+    CrossFit *out;
+} Engine;
+
+static void replace_train(Fold *fold, Samples *train)
+{
+    samples_free(fold->owned);
+    fold->train = fold->owned = train;
+}
+
+static bool cut_fold(const Engine *engine, const Split *split, Fold *fold, GError **error)
+{
+    const Samples *samples = engine->samples;
+    fold->held = matrix_take_rows(&fold->arena, &samples->x, split->held, split->held_count);
+    fold->held_y = arena_new(&fold->arena, float, split->held_count);
+    if (!arena_ok(&fold->arena, error))
+        return false;
+    for (size_t i = 0; i < split->held_count; i++) {
+        fold->held_y[i] = samples->y[split->held[i]];
+        engine->out->rows[fold->first_output + i] = split->held[i];
+    }
+    replace_train(fold, samples_take(samples, split->train, split->train_count, error));
+    return fold->train;
+}
+
+static bool prepare_fold(void *context, size_t index, GError **error)
+{
+    const Engine *engine = context;
+    const Plan *plan = engine->plan;
+    Fold *fold = &engine->folds[index];
+    Run run = run_part(engine->run, index, engine->preparing / engine->out->layer.replica_count);
+    fold->train = engine->samples;
+    if (index < engine->splits->count && !cut_fold(engine, &engine->splits->splits[index], fold, error))
+        return false;
+
+    if (plan->resample) {
+        Resampling job = {fold->train, plan->resample->values, seed_branch(run.seed, 0), run.notes};
+        replace_train(fold, ((const Resampler *)plan->resample->method)->resample(&job, error));
+        if (!fold->train)
+            return false;
+    }
+    if (plan->select) {
+        Selecting job = {fold->train, plan->select->values, seed_branch(run.seed, 1), run.notes};
+        fold->selection = ((const Selector *)plan->select->method)->select(&job, error);
+        if (!fold->selection)
+            return false;
+    }
+    progress_finish(run.progress);
+    return true;
+}
+
+/* A member's random stream follows its name, so that adding or tuning one leaves the others as they were. */
+static bool fit_member(void *context, size_t index, GError **error)
+{
+    const Engine *engine = context;
+    const Plan *plan = engine->plan;
+    const Stage *stage = plan->members[index];
+    Member *member = &engine->out->layer.members[index];
+    member->name = g_strdup(stage->name);
+    bool probability = engine->samples->goal == GOAL_PASS_FAIL && stage_learner(stage)->output == OUTPUT_PROBABILITY;
+    member->link = (Link){probability, 1, 0};
+    Run run = run_part(engine->run, g_str_hash(stage->name), (1 - engine->preparing) / plan->member_count);
+    return member_cross_fit(plan, index, engine->folds, engine->out, run, error);
+}
+
+CrossFit *cross_fit(const Samples *samples, const Splits *splits, const Plan *plan, Run run, GError **error)
+{
+    size_t fold_count = splits->count + plan->refit;
+    g_autofree Fold *folds = g_new0(Fold, fold_count);
+    g_autoptr(CrossFit) out = g_new0(CrossFit, 1);
+    for (size_t f = 0; f < splits->count; f++) {
+        folds[f].first_output = out->count;
+        out->count += splits->splits[f].held_count;
+    }
+    out->layer = layer_new(plan->member_count, fold_count);
+    out->rows = arena_new(&out->arena, uint32_t, out->count);
+    out->outputs = arena_new(&out->arena, double, plan->member_count * out->count);
+    out->rounds = arena_new(&out->arena, size_t, plan->member_count);
+
+    Engine engine = {samples, splits, plan, run, plan->resample || plan->select ? 0.3 : 0, folds, out};
+    bool done = arena_ok(&out->arena, error) && tasks_run(fold_count, prepare_fold, &engine, error) &&
+                tasks_run(plan->member_count, fit_member, &engine, error);
+    for (size_t f = 0; f < fold_count; f++) {
+        arena_clear(&folds[f].arena);
+        samples_free(folds[f].owned);
+        selection_free(folds[f].selection);
+    }
+    return done ? g_steal_pointer(&out) : NULL;
+}
+
+void cross_fit_free(CrossFit *fit)
+{
+    if (!fit)
+        return;
+    arena_clear(&fit->arena);
+    layer_clear(&fit->layer);
+    g_free(fit);
+}
+
+void splits_keep_learnable(Splits *splits, const float *defect, size_t fewest)
+{
+    size_t kept = 0;
+    for (const Split *split = splits->splits; split < splits->splits + splits->count; split++) {
+        size_t defects = 0;
+        for (size_t i = 0; defect && i < split->train_count; i++)
+            defects += defect[split->train[i]] == 1;
+        if (split->train_count - defects >= fewest && (!defect || defects >= fewest))
+            splits->splits[kept++] = *split;
+    }
+    splits->count = kept;
+}
+
+Splits *folds_for(const Samples *samples, size_t folds, bool in_time, uint64_t seed, GError **error)
+{
+    const float *defect = samples->goal == GOAL_PASS_FAIL ? samples->y : NULL;
+    if (defect) {
+        size_t defects = samples_count_defects(samples);
+        folds = CLAMP(MIN(defects, samples->x.rows - defects), 2, folds);
+    }
+    SplitKeys keys = {samples->x.rows, defect, in_time ? samples->time : NULL, samples->group};
+    Splits *splits = splits_folds(&keys, folds, seed, error);
+    if (splits)
+        splits_keep_learnable(splits, defect, 1);
+    return splits;
+}

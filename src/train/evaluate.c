@@ -1,0 +1,136 @@
+#include "train/evaluate.h"
+
+#include "numeric/order.h"
+#include "train/sketch.h"
+
+enum {
+    TIME_STRETCHES = 40, /* defects come in bursts, so neighbours in time are resampled together */
+    FEWEST_GROUPS = 5,   /* a bootstrap over fewer says nothing */
+};
+
+Outcomes outcomes_new(const Target *target, double budget, size_t capacity, Arena *arena)
+{
+    return (Outcomes){arena_new(arena, Outcome, capacity), 0, target_has_risk(target), target->goal == GOAL_MEASUREMENT,
+                      budget};
+}
+
+void outcomes_add(Outcomes *outcomes, const Model *model, const Dataset *dataset, uint32_t part, double risk,
+                  double prediction)
+{
+    outcomes->parts[outcomes->count++] = (Outcome){
+        .risk = risk,
+        .actual = dataset->y[part],
+        .prediction = prediction,
+        .half_width = (float)model->half_width,
+        .baseline_error = (float)(model->standard.centre - dataset->y[part]),
+        .unit = part,
+        .defect = dataset->defect && dataset->defect[part] == 1,
+        .inspect = risk >= model->threshold,
+    };
+}
+
+bool outcomes_predict(Outcomes *outcomes, const Model *model, const Dataset *dataset, const uint32_t *parts,
+                      size_t count, GError **error)
+{
+    g_auto(Arena) arena = {0};
+    uint32_t *rows = arena_new(&arena, uint32_t, count);
+    if (!arena_ok(&arena, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        rows[i] = dataset->rows[parts[i]];
+    g_autoptr(Predictions) said = model_predict(model, dataset->table, rows, count, error);
+    for (size_t i = 0; said && i < count; i++)
+        outcomes_add(outcomes, model, dataset, parts[i], said->risk ? said->risk[i] : NAN,
+                     said->prediction ? said->prediction[i] : NAN);
+    return said;
+}
+
+static bool has_enough_groups(const Outcomes *outcomes, const Dataset *dataset)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int_hash, g_int_equal);
+    for (size_t i = 0; dataset->group && i < outcomes->count && g_hash_table_size(seen) < FEWEST_GROUPS; i++)
+        g_hash_table_add(seen, &dataset->group[outcomes->parts[i].unit]);
+    return g_hash_table_size(seen) == FEWEST_GROUPS;
+}
+
+static void assign_units(Outcomes *outcomes, const Dataset *dataset)
+{
+    uint32_t first = UINT32_MAX;
+    uint32_t last = 0;
+    for (size_t i = 0; i < outcomes->count; i++) {
+        first = MIN(first, outcomes->parts[i].unit);
+        last = MAX(last, outcomes->parts[i].unit);
+    }
+    bool by_group = has_enough_groups(outcomes, dataset);
+    for (Outcome *part = outcomes->parts; part < outcomes->parts + outcomes->count; part++) {
+        if (by_group)
+            part->unit = dataset->group[part->unit];
+        else if (dataset->time || dataset->group)
+            part->unit = (uint64_t)(part->unit - first) * TIME_STRETCHES / (last - first + 1);
+    }
+}
+
+json_t *figures_to_json(const Outcomes *outcomes, const Dataset *dataset, const bool *skip, uint64_t seed,
+                        GError **error)
+{
+    g_auto(Arena) arena = {0};
+    Outcomes ranked = outcomes_new(dataset->target, outcomes->budget, outcomes->count, &arena);
+    if (!arena_ok(&arena, error))
+        return NULL;
+    for (size_t i = 0; i < outcomes->count; i++)
+        if (!skip || !skip[outcomes->parts[i].unit])
+            ranked.parts[ranked.count++] = outcomes->parts[i];
+    assign_units(&ranked, dataset);
+    Figures figures;
+    if (!outcomes_rank(&ranked, error) || !figures_of(&ranked, seed, &figures, error))
+        return NULL;
+
+    json_t *json = json_pack("{s:I, s:b}", "parts", (json_int_t)ranked.count, "beats_chance",
+                             figures_beat_chance(&figures, ranked.has_measurements));
+    if (ranked.has_risks)
+        json_object_update_new(json, json_pack("{s:I, s:f}", "defects", (json_int_t)outcomes_count_defects(&ranked),
+                                               "budget", ranked.budget));
+    json_t *intervals = json_object();
+    json_t *baseline = json_object();
+    for (Metric m = 0; m < METRICS; m++) {
+        if (!(m < METRIC_MAE ? ranked.has_risks : ranked.has_measurements))
+            continue;
+        const char *name = metric_info[m].name;
+        json_object_set_new(json, name, json_maybe(figures.value.of[m]));
+        json_object_set_new(intervals, name,
+                            json_pack("[o, o]", json_maybe(figures.low.of[m]), json_maybe(figures.high.of[m])));
+        json_object_set_new(baseline, name, json_maybe(figures.baseline.of[m]));
+    }
+    json_object_set_new(json, "intervals", intervals);
+    json_object_set_new(json, "baseline", baseline);
+    return json;
+}
+
+json_t *evaluate(const Model *model, const Table *table, double budget, uint64_t seed, GError **error)
+{
+    const Target *target = model->target;
+    const json_t *trained_on = json_object_get(model->about, "data");
+    g_autoptr(Dataset) dataset = dataset_for_testing(table, target, json_string_at(trained_on, "time"),
+                                                     json_string_at(trained_on, "group"), error);
+    if (!dataset)
+        return NULL;
+    if (!dataset->count)
+        return FAIL_NULL(error, ERROR_DATA,
+                         "%s: no row has a result in column \"%s\"; for new parts use `assay predict`", table->source,
+                         target->name);
+
+    g_auto(Arena) arena = {0};
+    const uint32_t *parts = order_identity(&arena, dataset->count);
+    Outcomes outcomes = outcomes_new(target, budget, dataset->count, &arena);
+    double familiar = 0;
+    if (!arena_ok(&arena, error) || !outcomes_predict(&outcomes, model, dataset, parts, dataset->count, error) ||
+        !sketch_count_known(json_object_get(model->about, "sketch"), model, dataset, &familiar, error))
+        return NULL;
+    json_t *test = figures_to_json(&outcomes, dataset, NULL, seed, error);
+    if (!test)
+        return NULL;
+    return json_pack("{s:o, s:{s:I, s:O*, s:I, s:f}, s:O*, s:f, s:o}", "target", target_to_json(target), "data",
+                     "parts", (json_int_t)dataset->count, "defects", json_object_get(test, "defects"), "without_result",
+                     (json_int_t)dataset->without_result, "share_trained_on", fmin(familiar / dataset->count, 1),
+                     "rule", json_object_get(model->about, "rule"), "threshold", model->threshold, "test", test);
+}

@@ -1,0 +1,21 @@
+/* Stacking: the members are cross-fitted, and the combiner is then cross-fitted on their out-of-fold values, so the
+ * margins that calibrate it, set its threshold and judge it come from rows that neither layer trained on. */
+#pragma once
+
+#include "train/engine.h"
+
+/* The folds that a recipe's members are trained on: forward in time if the later rows have enough to validate on. */
+Splits *stack_folds(const Samples *samples, const Recipe *recipe, Run run, GError **error);
+
+/* The listed members, cross-fitted and calibrated. */
+CrossFit *stack_members(const Samples *samples, const Splits *splits, const Recipe *recipe, const GPtrArray *members,
+                        bool discard, Run run, GError **error);
+
+/* The combiner's training rows: a column for each listed member of `base` (all, if `members` is NULL). Each row's
+ * origin is its row of `samples`. Sets how base->layer passes its values on. */
+Samples *stack_values(CrossFit *base, const Samples *samples, const Stage *combiner, const uint32_t *members,
+                      size_t count, GError **error);
+
+/* The combiner, cross-fitted on such values and calibrated. Its outputs are final margins, and its rows are those of
+ * the samples that the values came from. With `in_time`, each margin comes from a combiner of earlier rows. */
+CrossFit *stack_combiner(const Samples *values, const Recipe *recipe, bool in_time, Run run, GError **error);

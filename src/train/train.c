@@ -1,0 +1,148 @@
+#include "train/train.h"
+
+#include "numeric/order.h"
+#include "train/about.h"
+#include "train/evaluate.h"
+#include "train/tune.h"
+
+enum {
+    /* Held-out splits are pooled until they hold this much. */
+    ENOUGH_DEFECTS = 40,
+    ENOUGH_MEASUREMENTS = 100,
+    MOST_POOLED = 5,
+    FEWEST_TO_FIT = 4, /* of each class, in the training rows of a held-out split */
+};
+
+enum { STREAM_FINAL, STREAM_SPLITS, STREAM_TUNING, STREAM_HELD_OUT };
+
+/* Pooling the latest stretches goes no further back than this share of the parts. */
+static const double MOST_HELD_IN_TIME = 0.6;
+
+/* The latest or first few splits that between them hold enough to judge by; perhaps none. */
+static Splits *held_out_splits(const Dataset *dataset, double share, uint64_t seed, GError **error)
+{
+    double most_held = dataset->time ? MOST_HELD_IN_TIME : 1;
+    size_t count = CLAMP((size_t)(most_held / share + 1e-9), 1, MOST_POOLED);
+    SplitKeys keys = dataset_split_keys(dataset);
+    Splits *splits = splits_new(&keys, count, share, seed, error);
+    if (!splits)
+        return NULL;
+    bool pass_fail = dataset->target->goal == GOAL_PASS_FAIL;
+    splits_keep_learnable(splits, pass_fail ? dataset->defect : NULL,
+                          pass_fail ? FEWEST_TO_FIT : FEWEST_MEASUREMENTS / 2);
+
+    size_t first = splits->count;
+    for (size_t held = 0; first > 0 && held < (pass_fail ? ENOUGH_DEFECTS : ENOUGH_MEASUREMENTS);) {
+        const Split *split = &splits->splits[--first];
+        held += pass_fail ? dataset_count_defects(dataset, split->held, split->held_count) : split->held_count;
+    }
+    splits->splits += first;
+    splits->count -= first;
+    return splits;
+}
+
+typedef struct {
+    const Dataset *dataset;
+    const Training *training;
+    Recipe *chosen; /* by the last tuning */
+    json_t *trials;
+    double tuning_share; /* of the time that a fit takes */
+} Course;
+
+static void course_clear(Course *course)
+{
+    recipe_free(course->chosen);
+    json_decref(course->trials);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, course_clear)
+
+/* Tunes afresh, if asked to, and returns the recipe to fit. */
+static const Recipe *choose(Course *course, const Lesson *lesson, Run run, GError **error)
+{
+    if (!course->training->tune)
+        return course->training->recipe;
+    json_array_clear(course->trials);
+    recipe_free(course->chosen);
+    course->chosen = tune(lesson, course->training->recipe, run_part(run, STREAM_TUNING, course->tuning_share),
+                          course->trials, error);
+    return course->chosen;
+}
+
+static bool test_held_out(Course *course, const Split *split, Run run, Outcomes *outcomes, GError **error)
+{
+    g_auto(Arena) arena = {0};
+    g_auto(Lesson) lesson = {0};
+    if (!lesson_init(&lesson, course->dataset, split->train, split->train_count, course->training->rule, error))
+        return false;
+    const Recipe *recipe = choose(course, &lesson, run, error);
+    return recipe && lesson_fit(&lesson, recipe, run_part(run, 0, 1 - course->tuning_share), NULL, &arena, error) &&
+           outcomes_predict(outcomes, lesson.model, course->dataset, split->held, split->held_count, error);
+}
+
+static Model *train_dataset(const Dataset *dataset, const Training *training, Run run, GError **error)
+{
+    g_autoptr(Splits) held_out = training->test_share > 0 ? held_out_splits(dataset, training->test_share,
+                                                                            seed_branch(run.seed, STREAM_SPLITS), error)
+                                                          : g_new0(Splits, 1);
+    g_auto(Arena) arena = {0};
+    Outcomes tested = outcomes_new(dataset->target, rule_budget(training->rule), dataset->count, &arena);
+    const uint32_t *all = order_identity(&arena, dataset->count);
+    if (!held_out || !arena_ok(&arena, error))
+        return NULL;
+    if (training->test_share > 0 && !held_out->count)
+        notes_add(run.notes,
+                  "No parts could be held out with enough left to learn from, because the defects, groups or "
+                  "distinct times are too few.");
+
+    g_auto(Course) course = {dataset, training, NULL, json_array(), training->tune ? 0.9 : 0};
+    double fits = held_out->count + (held_out->count ? 1 - course.tuning_share : 1);
+    for (size_t s = 0; s < held_out->count; s++)
+        if (!test_held_out(&course, &held_out->splits[s], run_part(run, STREAM_HELD_OUT + s, 1 / fits), &tested, error))
+            return NULL;
+
+    /* The model that is kept learns from every part, with the choices of the latest held-out run. */
+    g_auto(Lesson) lesson = {0};
+    if (!lesson_init(&lesson, dataset, all, dataset->count, training->rule, error))
+        return NULL;
+    const Recipe *recipe = course.chosen ? course.chosen : choose(&course, &lesson, run, error);
+    FitReport report = {0};
+    bool fitted = recipe && lesson_fit(&lesson, recipe, run_part(run, STREAM_FINAL, (1 - course.tuning_share) / fits),
+                                       &report, &arena, error);
+    json_auto_t *members = report.members;
+    if (!fitted)
+        return NULL;
+    if (training->tune && !held_out->count)
+        notes_add(run.notes, "The settings were tuned on the parts that the figures come from, which flatters them a "
+                             "little. A --test-share above 0 avoids that.");
+
+    Account account = {.dataset = dataset,
+                       .recipe = recipe,
+                       .rule = training->rule,
+                       .seed = run.seed,
+                       .notes = run.notes,
+                       .members = members,
+                       .trials = course.trials,
+                       .held_out_splits = held_out->count,
+                       .outcomes = held_out->count ? &tested : &report.cross_validated};
+    return model_add_account(lesson.model, &account, error) ? g_steal_pointer(&lesson.model) : NULL;
+}
+
+Model *train(const Table *table, const Roles *roles, const Training *training, Run run, GError **error)
+{
+    if (!roles->target)
+        return FAIL_NULL(error, ERROR_USAGE, "name the column to predict with --target COLUMN");
+    if (training->tune && !recipe_is_tunable(training->recipe))
+        return FAIL_NULL(error, ERROR_USAGE,
+                         "recipe %s has no grid to tune; give it one, as in --set 'tune.STAGE.NAME=1 2 3'",
+                         training->recipe->name);
+    g_autoptr(Dataset) dataset = dataset_new(table, roles, error);
+    if (!dataset || !dataset_require(dataset, FEWEST_OF_EACH_CLASS, FEWEST_MEASUREMENTS, error))
+        return NULL;
+    if (training->rule_was_given && !target_has_risk(dataset->target))
+        return FAIL_NULL(error, ERROR_USAGE,
+                         "column \"%s\" is a measurement, so choosing parts to inspect needs its --limits LOW:HIGH",
+                         roles->target);
+    g_autoptr(Notes) own_notes = notes_new();
+    run.notes = run.notes ? run.notes : own_notes;
+    return train_dataset(dataset, training, run, error);
+}
