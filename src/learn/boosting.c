@@ -5,6 +5,9 @@
 #include "numeric/moments.h"
 #include "numeric/order.h"
 
+/* Rows are drawn one by one, and LightGBM fails if it gets none. */
+enum { FEWEST_DRAWN = 20 };
+
 typedef struct {
     Arena arena;
     const BoostingLibrary *library;
@@ -35,22 +38,36 @@ static double constant_output(const Samples *train)
     return train->goal == GOAL_PASS_FAIL ? logit((mean * rows + 0.5) / (rows + 1)) : mean;
 }
 
+static BoostingParams fitting_params(const Fit *fit)
+{
+    BoostingParams params = *(const BoostingParams *)fit->params;
+    size_t rows = fit->train->x.rows;
+    /* On a small table most of the time goes into scanning bins, and those of a handful of rows add no accuracy. */
+    params.bins = params.bins ? MAX(params.bins, 2) : (int)CLAMP(rows / 16, 127, 255);
+    if (params.row_share < 1 && params.row_share * (double)rows < FEWEST_DRAWN) {
+        notes_add(fit->notes, "boosting: row_share would leave under %d rows, so each tree saw them all", FEWEST_DRAWN);
+        params.row_share = 1;
+    }
+    return params;
+}
+
 static bool start_library(Boosting *boosting, const Fit *fit, GError **error)
 {
-    const BoostingParams *params = fit->params;
+    BoostingParams params = fitting_params(fit);
     g_auto(Arena) scratch = {0};
     Samples train = *fit->train;
-    if (params->balanced)
+    if (params.balanced)
         train.weight = balanced_weights(&scratch, fit->train);
     if (!arena_ok(&scratch, error))
         return false;
 
     Moments targets = moments_of_floats(train.y, train.x.rows);
     if (targets.low == targets.high || train.x.columns == 0) {
+        notes_add(fit->notes, "boosting: one target value or no column to learn from, so a fit predicts a constant");
         boosting->grove.bias = constant_output(&train);
         return true;
     }
-    boosting->booster = boosting->library->open(&train, params, (int)(fit->seed % INT32_MAX), &boosting->grove, error);
+    boosting->booster = boosting->library->open(&train, &params, (int)(fit->seed % INT32_MAX), &boosting->grove, error);
     return boosting->booster;
 }
 

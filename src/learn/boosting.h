@@ -25,19 +25,24 @@ typedef struct {
     int min_category;
 } BoostingParams;
 
-enum { MOST_LEAVES = 4096 };
+enum {
+    MOST_LEAVES = 4096,
+    BINNING_ROWS = 20000, /* a sample of this size places the bins */
+};
 
-/* With LightGBM's standards, from which other methods depart by their presets. */
+/* With LightGBM's standards, from which other methods depart by their presets. That library fails on a
+ * min_hessian near 0. */
 #define BOOSTING_PARAMS                                                                                                \
     PARAM_INT(BoostingParams, trees, 1, 100000, "100", "Rounds of boosting"),                                          \
         PARAM_REAL(BoostingParams, rate, 1e-4, 1, "0.1", "Share of each tree's correction that is applied"),           \
         PARAM_INT(BoostingParams, depth, 0, 30, "0", "Most splits on the way to a leaf; 0 for no limit"),              \
         PARAM_INT(BoostingParams, leaves, 2, MOST_LEAVES, "31", "Most leaves in a tree"),                              \
-        PARAM_REAL(BoostingParams, min_hessian, 0, 1e9, "0.001", "Least sum of the loss's curvature in a leaf"),       \
+        PARAM_REAL(BoostingParams, min_hessian, 1e-3, 1e9, "0.001", "Least sum of the loss's curvature in a leaf"),    \
         PARAM_REAL(BoostingParams, l2, 0, 1e9, "0", "Penalty on the squares of leaf values"),                          \
         PARAM_REAL(BoostingParams, row_share, 0.01, 1, "1", "Share of the rows drawn for each tree"),                  \
         PARAM_REAL(BoostingParams, column_share, 0.001, 1, "1", "Share of the columns drawn for each tree"),           \
-        PARAM_INT(BoostingParams, bins, 4, 1024, "255", "Most intervals that a column is cut into"),                   \
+        PARAM_INT(BoostingParams, bins, 0, 1024, "0",                                                                  \
+                  "Most intervals in a column; 0 for 255, or down to 127 on small tables"),                            \
         PARAM_BOOL(BoostingParams, balanced, "no", "Give defects and good parts the same total weight")
 
 /* A library works silently, on the calling thread alone, which may be another at each call. */

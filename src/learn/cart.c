@@ -71,19 +71,17 @@ static CartSplit find_split(const Grower *grower, const Drawn *rows, size_t coun
 
 /* Fills `to` with the left rows from the front and the right ones from the back, and returns the number on the left.
  * Each row is written to both ends, which is quicker than a branch. */
-static size_t partition(const Bins *bins, CartSplit split, const Drawn *rows, size_t count, Drawn *to)
+static size_t partition(const BinnedRows *bins, CartSplit split, const Drawn *rows, size_t count, Drawn *restrict to)
 {
-    const uint8_t *codes = bins->codes + split.column;
-    const size_t stride = bins->count;
     /* Adding 1 to a byte wraps MISSING_BIN round to the lowest. */
     const uint8_t shift = split.missing_left;
     const uint8_t last_left = split.below + shift;
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        Drawn row = rows[i];
-        to[left] = row;
-        to[count - 1 - i + left] = row;
-        left += (uint8_t)(codes[row.row * stride] + shift) <= last_left;
+        uint8_t bin = binned_row(bins, rows[i].row)[split.column];
+        memcpy(&to[left], &rows[i], sizeof *to);
+        memcpy(&to[count - 1 - i + left], &rows[i], sizeof *to);
+        left += (uint8_t)(bin + shift) <= last_left;
     }
     return left;
 }
@@ -114,7 +112,7 @@ static bool grow_node(const Grower *grower, Pending at, Pending children[2])
     }
 
     TreeNode *node = &cart->nodes[at.node];
-    *node = bins_node(&plan->bins->columns[split.column], split.below, split.above, split.missing_left);
+    *node = binned_node(&plan->bins->columns[split.column], split.below, split.above, split.missing_left);
     node->left = cart->count;
     cart->count += 2;
     grower->gain[node->input] += split.gain;
@@ -152,11 +150,13 @@ bool cart_grow(const CartPlan *plan, uint64_t seed, Arena *arena, Cart *cart, do
 {
     size_t most_rows = MIN(plan->draws, plan->train->x.rows);
     *cart = (Cart){1, arena_new(arena, TreeNode, 2 * most_rows)};
+    float *gathered = arena_new(arena, float, plan->random_cuts ? (most_rows + PREFETCH_ROWS) * COLUMNS_TOGETHER : 0);
     uint32_t *times = arena_new(arena, uint32_t, plan->train->x.rows);
     Grower grower = {
         .plan = plan,
         .searcher = arena_new(arena, Searcher, 1),
-        .buffers = {arena_new(arena, Drawn, most_rows + 1), arena_new(arena, Drawn, most_rows)},
+        .buffers = {arena_new(arena, Drawn, most_rows + PREFETCH_ROWS),
+                    arena_new(arena, Drawn, most_rows + PREFETCH_ROWS)},
         .columns = order_identity(arena, plan->bins->count),
         .cart = cart,
         .gain = gain,
@@ -167,6 +167,7 @@ bool cart_grow(const CartPlan *plan, uint64_t seed, Arena *arena, Cart *cart, do
     searcher->bins = plan->bins;
     searcher->min_leaf = (float)plan->min_leaf;
     searcher->random_cuts = plan->random_cuts;
+    searcher->gathered = gathered;
     searcher->rng = (Rng){seed};
 
     count_draws(plan, &searcher->rng, times);

@@ -1,11 +1,11 @@
 /* One classification or regression tree (Breiman et al., 1984), on binned columns. */
 #pragma once
 
-#include "learn/bins.h"
+#include "learn/binning.h"
 
 typedef struct {
     const Samples *train;
-    const Bins *bins;
+    const BinnedRows *bins;
     size_t draws;   /* of rows, at least 1 */
     bool bootstrap; /* a row may be drawn again, which adds to its weight */
     size_t tries;   /* columns at each split; more are tried while none of them can split */

@@ -5,9 +5,12 @@
 
 #include "base/rng.h"
 #include "base/simd.h"
-#include "learn/bins.h"
+#include "learn/binning.h"
 
-enum { COLUMNS_TOGETHER = 6 }; /* whose histograms fit in the first-level cache */
+enum {
+    COLUMNS_TOGETHER = 6, /* whose histograms fit in the first-level cache */
+    PREFETCH_ROWS = 16,   /* a search reads this far past its rows */
+};
 
 /* A row that a tree drew. */
 typedef struct {
@@ -30,9 +33,10 @@ typedef struct {
 } CartSplit;
 
 typedef struct {
-    const Bins *bins;
+    const BinnedRows *bins;
     float min_leaf;
     bool random_cuts; /* try one in each column, not all */
+    float *gathered;  /* for random cuts: room for COLUMNS_TOGETHER bins of each row, and of PREFETCH_ROWS more */
     Rng rng;
     Tally histograms[COLUMNS_TOGETHER][BINS]; /* zero between searches, like the next */
     int8_t occupied[COLUMNS_TOGETHER][BINS];

@@ -3,12 +3,10 @@
 #include "learn/cart_split.h"
 #include "base/lanes.h"
 
-enum {
-    SMALL_NODE = 32, /* rows; a multiple of LANES */
-    PREFETCH_ROWS = 16,
-};
+enum { SMALL_NODE = 32 }; /* rows */
 
-/* Lanes past `count` hold no rows, or all of them. Missing values are on the right. */
+/* Missing values are on the right. Past `count`, a vector reads cuts with every row on the left, which are not allowed.
+ */
 typedef struct {
     size_t count;
     Tally all, missing;
@@ -18,17 +16,29 @@ typedef struct {
     float rows[BINS + LANES];
 } Cuts;
 
+/* One side of a cut in each lane. */
+typedef struct {
+    Floats weights, sums, rows;
+} Sides;
+
+static inline Floats where(Ints mask, float value)
+{
+    return (Floats)(mask & (Ints)floats_splat(value));
+}
+
+static inline void add_where(Sides *sides, Ints mask, const Drawn *drawn)
+{
+    sides->weights += where(mask, drawn->weight);
+    sides->sums += where(mask, drawn->weighted_y);
+    sides->rows += where(mask, 1);
+}
+
 static inline Tally tally_of(const Drawn *drawn)
 {
     typedef int32_t Bits __attribute__((vector_size(sizeof(Tally))));
     Bits bits;
     memcpy(&bits, drawn, sizeof bits);
     return (Tally)((bits & (Bits){-1, -1, 0, 0}) | (Bits)(Tally){0, 0, 1, 0});
-}
-
-static inline const uint8_t *codes_of(const Bins *bins, const Drawn *drawn)
-{
-    return bins->codes + drawn->row * bins->count;
 }
 
 static inline void set_cut(Cuts *cuts, size_t index, size_t bin, Tally left)
@@ -48,17 +58,19 @@ static inline void end_cuts(Cuts *cuts, size_t count)
     floats_store(cuts->rows + count, floats_splat(cuts->all[TALLY_ROWS]));
 }
 
-/* Of the cuts from `first`, with `moved` added to their left sides; -1 where a side would be too small. */
-static inline Floats gains_of(const Cuts *cuts, size_t first, Tally moved, float min_leaf)
+/* -1 where a side would be too small. */
+static inline Floats gains_of(Sides left, Tally all, float min_leaf)
 {
-    Tally all = cuts->all;
-    Floats left = floats_load(cuts->weights + first) + moved[TALLY_WEIGHT];
-    Floats right = all[TALLY_WEIGHT] - left;
-    Floats rows = floats_load(cuts->rows + first) + moved[TALLY_ROWS];
-    Floats excess = floats_load(cuts->sums + first) + moved[TALLY_SUM] - left * (all[TALLY_SUM] / all[TALLY_WEIGHT]);
-    Floats spread = left * right;
-    Ints allowed = (rows >= min_leaf) & (all[TALLY_ROWS] - rows >= min_leaf) & (spread > 0);
+    Floats excess = left.sums - left.weights * (all[TALLY_SUM] / all[TALLY_WEIGHT]);
+    Floats spread = left.weights * (all[TALLY_WEIGHT] - left.weights);
+    Ints allowed = (left.rows >= min_leaf) & (all[TALLY_ROWS] - left.rows >= min_leaf) & (spread > 0);
     return floats_select(allowed, excess * excess / spread * all[TALLY_WEIGHT], floats_splat(-1));
+}
+
+/* Where missing values go if a node saw none. */
+static inline bool left_is_heavier(float left_weight, Tally all)
+{
+    return 2 * left_weight > all[TALLY_WEIGHT];
 }
 
 /* The greatest lane, where none is NaN. */
@@ -86,7 +98,9 @@ static void try_side(const Cuts *cuts, bool missing_left, float min_leaf, uint32
     Floats most = floats_splat(-1);
     Floats places = {0};
     for (size_t i = 0; i < cuts->count; i += LANES) {
-        Floats gains = gains_of(cuts, i, moved, min_leaf);
+        Sides left = {floats_load(cuts->weights + i) + moved[TALLY_WEIGHT],
+                      floats_load(cuts->sums + i) + moved[TALLY_SUM], floats_load(cuts->rows + i) + moved[TALLY_ROWS]};
+        Floats gains = gains_of(left, cuts->all, min_leaf);
         places = floats_select(gains > most, floats_splat((float)(int)i), places);
         most = floats_max(gains, most);
     }
@@ -96,9 +110,8 @@ static void try_side(const Cuts *cuts, bool missing_left, float min_leaf, uint32
     float gain = greatest(most);
     int lane = __builtin_ctz(ints_bits(most == gain));
     int cut = (int)places[lane] + lane;
-    /* A node that saw no missing value sends them to its heavier side. */
     if (cuts->missing[TALLY_ROWS] == 0)
-        missing_left = 2 * cuts->weights[cut] > cuts->all[TALLY_WEIGHT];
+        missing_left = left_is_heavier(cuts->weights[cut], cuts->all);
     *best = (CartSplit){gain, column, (uint8_t)cuts->bins[cut], next_bin(cuts, cuts->bins[cut]), missing_left};
 }
 
@@ -109,20 +122,19 @@ static inline void try_cuts(const Searcher *searcher, const Cuts *cuts, uint32_t
         try_side(cuts, true, searcher->min_leaf, column, best);
 }
 
-static inline __attribute__((always_inline)) void fill_histograms(Searcher *searcher, const Drawn *rows, size_t count,
-                                                                  const uint32_t *columns, size_t column_count)
+/* Inlined for each count of columns, so that the inner loop is unrolled. */
+G_ALWAYS_INLINE static inline void fill_histograms(Searcher *searcher, const Drawn *rows, size_t count,
+                                                   const uint32_t *columns, size_t column_count)
 {
-    const Bins bins = *searcher->bins;
-    uint32_t at[COLUMNS_TOGETHER];
-    memcpy(at, columns, column_count * sizeof *at);
-    for (size_t i = 0; i < count; i++) {
-        const uint8_t *ahead = codes_of(&bins, &rows[MIN(i + PREFETCH_ROWS, count - 1)]);
-        __builtin_prefetch(ahead);
-        __builtin_prefetch(ahead + bins.count - 1);
-        const uint8_t *codes = codes_of(&bins, &rows[i]);
-        Tally tally = tally_of(&rows[i]);
+    const BinnedRows bins = *searcher->bins;
+    uint32_t chosen[COLUMNS_TOGETHER];
+    memcpy(chosen, columns, column_count * sizeof *chosen);
+    for (const Drawn *drawn = rows; drawn < rows + count; drawn++) {
+        __builtin_prefetch(binned_row(&bins, drawn[PREFETCH_ROWS].row) + chosen[0]);
+        const uint8_t *row = binned_row(&bins, drawn->row);
+        Tally tally = tally_of(drawn);
         for (size_t c = 0; c < column_count; c++) {
-            size_t bin = codes[at[c]];
+            size_t bin = row[chosen[c]];
             searcher->histograms[c][bin] += tally;
             searcher->occupied[c][bin] = -1;
         }
@@ -148,7 +160,8 @@ static void drain_histogram(Tally *histogram, int8_t *occupied, Cuts *cuts)
         }
     }
     count -= occupied[MISSING_BIN] != 0;
-    memset(occupied, 0, BINS);
+    for (size_t bin = 0; bin < BINS; bin += SIMD_BYTES)
+        bytes_store(occupied + bin, (Bytes){0});
     cuts->all = left + cuts->missing;
     end_cuts(cuts, count);
 }
@@ -156,7 +169,6 @@ static void drain_histogram(Tally *histogram, int8_t *occupied, Cuts *cuts)
 static void search_histograms(Searcher *searcher, const Drawn *rows, size_t count, const uint32_t *columns,
                               size_t column_count, CartSplit *best)
 {
-    /* Each count of columns gets a loop of its own, unrolled. */
 #pragma GCC unroll 8
     for (size_t fixed = 1; fixed <= COLUMNS_TOGETHER; fixed++)
         if (column_count == fixed)
@@ -168,28 +180,17 @@ static void search_histograms(Searcher *searcher, const Drawn *rows, size_t coun
     }
 }
 
-static inline Floats where(Ints mask, float value)
-{
-    return (Floats)(mask & (Ints)floats_splat(value));
-}
-
 /* A cut at each row's own bin. */
 static void compare_pairs(const Drawn *rows, size_t count, Cuts *cuts)
 {
     for (size_t first = 0; first < count; first += LANES) {
         Floats bins = floats_load(cuts->bins + first);
-        Floats weights = {0};
-        Floats sums = {0};
-        Ints left_rows = {0};
-        for (size_t i = 0; i < count; i++) {
-            Ints left = cuts->bins[i] <= bins;
-            weights += where(left, rows[i].weight);
-            sums += where(left, rows[i].weighted_y);
-            left_rows -= left;
-        }
-        floats_store(cuts->weights + first, weights);
-        floats_store(cuts->sums + first, sums);
-        floats_store(cuts->rows + first, __builtin_convertvector(left_rows, Floats));
+        Sides left = {0};
+        for (size_t i = 0; i < count; i++)
+            add_where(&left, cuts->bins[i] <= bins, &rows[i]);
+        floats_store(cuts->weights + first, left.weights);
+        floats_store(cuts->sums + first, left.sums);
+        floats_store(cuts->rows + first, left.rows);
     }
 }
 
@@ -201,7 +202,7 @@ static void search_pairs(const Searcher *searcher, const Drawn *rows, size_t cou
     for (size_t c = 0; c < column_count; c++)
         cuts[c].missing = (Tally){0};
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *codes = codes_of(searcher->bins, &rows[i]);
+        const uint8_t *codes = binned_row(searcher->bins, rows[i].row);
         all += tally_of(&rows[i]);
         for (size_t c = 0; c < column_count; c++) {
             cuts[c].bins[i] = codes[columns[c]];
@@ -219,43 +220,84 @@ static void search_pairs(const Searcher *searcher, const Drawn *rows, size_t cou
         try_cuts(searcher, &cuts[c], columns[c], best);
 }
 
-/* One cut, drawn evenly from the bins that the rows span (Geurts, Ernst and Wehenkel, 2006). Where that is one bin,
- * the cut parts it from the missing values. */
-static void search_at_random(Searcher *searcher, const Drawn *rows, size_t count, uint32_t column, CartSplit *best)
+/* The bin, from `low` to before `high`, of a value drawn evenly from their span; or `low` if there is no span. */
+static inline uint32_t draw_bin(Rng *rng, const BinnedColumn *column, uint32_t low, uint32_t high)
 {
-    const Bins *bins = searcher->bins;
-    uint8_t low = MISSING_BIN;
-    uint8_t end = 0; /* one past the highest bin, which wraps round for missing */
-    for (size_t i = 0; i < count; i++) {
-        uint8_t bin = codes_of(bins, &rows[i])[column];
-        low = MIN(low, bin);
-        end = MAX(end, (uint8_t)(bin + 1));
+    double share = rng_uniform(rng);
+    float value = (float)((1 - share) * column->high[low] + share * column->low[high]);
+    for (uint32_t step = BINS / 2; step; step /= 2) {
+        uint32_t next = MIN(low + step, high);
+        low += step * ((next < high) & (column->high[next] <= value));
     }
-    if (low == MISSING_BIN)
-        return;
-    size_t cut = low + rng_below(&searcher->rng, end - 1 - low);
+    return low;
+}
 
-    enum { LEFT, RIGHT, MISSING };
-    Tally sides[3] = {0};
+/* A random cut for each lane. Where the rows span one bin, it parts that from the missing values. Returns through
+ * `above` the bins that follow the cuts. */
+static Floats draw_cuts(Searcher *searcher, const float *bins, size_t count, const uint32_t *columns,
+                        size_t column_count, Floats *above)
+{
+    Floats low = floats_splat(MISSING_BIN);
+    Floats high = {0};
     for (size_t i = 0; i < count; i++) {
-        uint8_t bin = codes_of(bins, &rows[i])[column];
-        sides[(bin > cut) + (bin == MISSING_BIN)] += tally_of(&rows[i]);
+        Floats row = floats_load(bins + i * COLUMNS_TOGETHER);
+        low = floats_min(low, row);
+        high = floats_max(high, floats_select(row < (float)MISSING_BIN, row, (Floats){0}));
     }
-    Cuts cuts;
-    cuts.missing = sides[MISSING];
-    cuts.all = sides[LEFT] + sides[RIGHT] + sides[MISSING];
-    set_cut(&cuts, 0, cut, sides[LEFT]);
-    end_cuts(&cuts, 1);
-    cuts.bins[1] = cut + 1 < end ? cut + 1 : MISSING_BIN;
-    try_cuts(searcher, &cuts, column, best);
+    Floats cuts = {0};
+    for (size_t c = 0; c < column_count; c++)
+        cuts[c] = (float)(int)draw_bin(&searcher->rng, &searcher->bins->columns[columns[c]], (int)low[c], (int)high[c]);
+    *above = floats_select(cuts < high, cuts + 1, floats_splat(MISSING_BIN));
+    return cuts;
+}
+
+/* Up to LANES columns, one to a lane, whose bins have been gathered. */
+static void try_random_cuts(Searcher *searcher, const float *bins, const Drawn *rows, size_t count,
+                            const uint32_t *columns, size_t column_count, CartSplit *best)
+{
+    Floats above;
+    Floats cuts = draw_cuts(searcher, bins, count, columns, column_count, &above);
+    Sides left = {0};
+    Sides missing = {0};
+    Tally all = {0};
+    for (size_t i = 0; i < count; i++) {
+        Floats row = floats_load(bins + i * COLUMNS_TOGETHER);
+        add_where(&left, row <= cuts, &rows[i]);
+        add_where(&missing, row == (float)MISSING_BIN, &rows[i]);
+        all += tally_of(&rows[i]);
+    }
+    Sides both = {left.weights + missing.weights, left.sums + missing.sums, left.rows + missing.rows};
+    Floats without = gains_of(left, all, searcher->min_leaf);
+    Floats gains = floats_max(without, gains_of(both, all, searcher->min_leaf));
+    size_t top = 0;
+    for (size_t c = 1; c < column_count; c++)
+        top = gains[c] > gains[top] ? c : top;
+    if (gains[top] > best->gain) {
+        bool missing_left = missing.rows[top] > 0 ? gains[top] > without[top] : left_is_heavier(left.weights[top], all);
+        *best = (CartSplit){gains[top], columns[top], (uint8_t)cuts[top], (uint8_t)above[top], missing_left};
+    }
+}
+
+/* Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006). */
+static void search_at_random(Searcher *searcher, const Drawn *rows, size_t count, const uint32_t *columns,
+                             size_t column_count, CartSplit *best)
+{
+    uint32_t chosen[COLUMNS_TOGETHER];
+    for (size_t c = 0; c < COLUMNS_TOGETHER; c++)
+        chosen[c] = columns[MIN(c, column_count - 1)];
+    float *gathered = searcher->gathered;
+    for (size_t i = 0; i < count; i++)
+        for (size_t c = 0; c < COLUMNS_TOGETHER; c++)
+            gathered[i * COLUMNS_TOGETHER + c] = binned_row(searcher->bins, rows[i].row)[chosen[c]];
+    for (size_t c = 0; c < column_count; c += LANES)
+        try_random_cuts(searcher, gathered + c, rows, count, columns + c, MIN(column_count - c, LANES), best);
 }
 
 void SIMD_NAME(cart_search)(Searcher *searcher, const Drawn *rows, size_t count, const uint32_t *columns,
                             size_t column_count, CartSplit *best)
 {
     if (searcher->random_cuts)
-        for (size_t c = 0; c < column_count; c++)
-            search_at_random(searcher, rows, count, columns[c], best);
+        search_at_random(searcher, rows, count, columns, column_count, best);
     else if (count <= SMALL_NODE)
         search_pairs(searcher, rows, count, columns, column_count, best);
     else

@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     Samples train;
-    Bins bins;
+    BinnedRows bins;
     CartPlan plan;
     uint64_t seed;
     size_t tree_count;
@@ -51,7 +51,7 @@ static void forest_clear(Forest *forest)
 {
     for (size_t t = 0; forest->kept && t < forest->tree_count; t++)
         arena_clear(&forest->kept[t].arena);
-    bins_clear(&forest->bins);
+    binned_clear(&forest->bins);
     arena_clear(&forest->arena);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Forest, forest_clear)
@@ -103,7 +103,7 @@ static bool grow_forest(Forest *forest, const Fit *fit, bool keep_trees, GError 
     forest->gains = arena_new(&forest->arena, double, forest->tree_count *columns);
     forest->kept = keep_trees ? arena_new(&forest->arena, KeptTree, forest->tree_count) : NULL;
     if (!trees_accept_inputs(columns, error) || !arena_ok(&forest->arena, error) ||
-        !bins_fill(&forest->bins, &forest->train, seed_branch(fit->seed, 1), error))
+        !binned_fill(&forest->bins, &forest->train, seed_branch(fit->seed, 1), error))
         return false;
 
     forest->plan = plan_trees(forest, params);

@@ -5,10 +5,6 @@
 
 #include <LightGBM/c_api.h>
 
-enum {
-    BINNING_ROWS = 20000, /* a sample of this size places the bins */
-};
-
 typedef struct {
     DatasetHandle dataset;
     BoosterHandle booster;
@@ -50,8 +46,7 @@ static char *settings_text(const Samples *train, const BoostingParams *params, i
         {"learning_rate", params->rate},
         {"min_sum_hessian_in_leaf", params->min_hessian},
         {"lambda_l2", params->l2},
-        /* An empty bag is fatal to the library. */
-        {"bagging_fraction", params->row_share * (double)x->rows < 16 ? 1 : params->row_share},
+        {"bagging_fraction", params->row_share},
         {"feature_fraction", params->column_share},
         {"path_smooth", params->path_smoothing},
         {"cat_smooth", params->category_smoothing},

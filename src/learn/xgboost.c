@@ -3,6 +3,8 @@
 #include "learn/boosting.h"
 #include "learn/xgboost_trees.h"
 #include "numeric/logistic.h"
+#include "numeric/moments.h"
+#include "numeric/rows.h"
 
 #include <xgboost/c_api.h>
 
@@ -71,8 +73,8 @@ static int next_batch(void *context)
     return true;
 }
 
-/* The library keeps only the rows' bins. */
-static int create_matrix(const Samples *train, int bins, DMatrixHandle *matrix)
+/* The library keeps only the rows' bins, which it takes from `like` if that is not NULL. */
+static int bin_rows(const Samples *train, int bins, DMatrixHandle like, DMatrixHandle *matrix)
 {
     g_autofree const char **types = g_new(const char *, train->x.columns);
     for (size_t c = 0; c < train->x.columns; c++)
@@ -81,9 +83,38 @@ static int create_matrix(const Samples *train, int bins, DMatrixHandle *matrix)
     Feed feed = {.train = train, .types = types};
     if (XGProxyDMatrixCreate(&feed.proxy))
         return -1;
-    int status = XGQuantileDMatrixCreateFromCallback(&feed, feed.proxy, NULL, rewind_feed, next_batch, config, matrix);
+    int status = XGQuantileDMatrixCreateFromCallback(&feed, feed.proxy, like, rewind_feed, next_batch, config, matrix);
     XGDMatrixFree(feed.proxy);
     return status || feed.status;
+}
+
+/* Random rows, of which the first two are given each column's extremes, so that the bins span every value and level. */
+static Matrix binning_sample(Arena *arena, const Matrix *x, int seed)
+{
+    Rng rng = rng_stream(seed, 0);
+    Rows rows = rows_sample(arena, x->rows, BINNING_ROWS, &rng);
+    Matrix sample = matrix_take_rows(arena, x, rows.at, rows.count);
+    for (size_t c = 0; c < x->columns && arena_ok(arena, NULL); c++) {
+        Moments moments = moments_of_floats(matrix_column(x, c), x->rows);
+        matrix_column(&sample, c)[0] = moments.count ? (float)moments.low : NAN;
+        matrix_column(&sample, c)[1] = moments.count ? (float)moments.high : NAN;
+    }
+    return sample;
+}
+
+/* Left to itself, the library sorts every row of every column to place the bins. */
+static bool create_matrix(const Samples *train, int bins, int seed, DMatrixHandle *matrix, GError **error)
+{
+    if (train->x.rows <= BINNING_ROWS)
+        return succeeded(bin_rows(train, bins, NULL, matrix), error);
+    g_auto(Arena) scratch = {0};
+    Samples sample = {.x = binning_sample(&scratch, &train->x, seed)};
+    DMatrixHandle like = NULL;
+    if (!arena_ok(&scratch, error) || !succeeded(bin_rows(&sample, bins, NULL, &like), error))
+        return false;
+    bool binned = succeeded(bin_rows(train, bins, like, matrix), error);
+    XGDMatrixFree(like);
+    return binned;
 }
 
 static int set_params(BoosterHandle booster, Goal goal, const BoostingParams *params, int seed, float start)
@@ -133,10 +164,10 @@ static void *open_xgboost(const Samples *train, const BoostingParams *params, in
     grove->bias = classifies ? logit(start) : start;
 
     Xgboost *xgboost = g_new0(Xgboost, 1);
-    int status = prepare_thread() || create_matrix(train, params->bins, &xgboost->matrix) ||
-                 XGBoosterCreate(&xgboost->matrix, 1, &xgboost->booster) ||
-                 set_params(xgboost->booster, train->goal, params, seed, start);
-    if (succeeded(status, error))
+    if (succeeded(prepare_thread(), error) && create_matrix(train, params->bins, seed, &xgboost->matrix, error) &&
+        succeeded(XGBoosterCreate(&xgboost->matrix, 1, &xgboost->booster) ||
+                      set_params(xgboost->booster, train->goal, params, seed, start),
+                  error))
         return xgboost;
     close_xgboost(xgboost);
     return NULL;

@@ -63,7 +63,7 @@ static bool node_is_valid(const TreesForm *trees, const TreeNode *node, size_t i
     if (node->kind >= NODE_KINDS || !isfinite(node->cover) || node->cover < 0)
         return false;
     if (node->kind == NODE_LEAF)
-        return isfinite(node->value);
+        return isfinite(node->value) && node->left == 0 && node->input == 0 && node->missing_left == 0;
     if (node->input >= inputs || node->missing_left > 1)
         return false;
     return node->kind == NODE_NUMBER ? !isnan(node->threshold) : node->set < trees->set_count;

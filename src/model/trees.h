@@ -15,7 +15,7 @@ enum {
     MISSING_LEVEL = 255, /* no category has this many levels */
 };
 
-/* Stored in model files as it is, like a LevelSet. */
+/* Stored in model files as it is, like a LevelSet. A leaf has only a value and a cover, and zeros elsewhere. */
 typedef struct {
     union {
         float value; /* of a leaf */
@@ -83,7 +83,7 @@ static inline uint8_t level_of(float value)
 /* The rule at a split. */
 static inline bool trees_go_left(const TreesForm *trees, const TreeNode *node, float value)
 {
-    if (node->kind == NODE_NUMBER)
+    if (node->kind != NODE_CATEGORY)
         return (value <= node->threshold) | (isnan(value) & node->missing_left);
     uint8_t level = level_of(value);
     return level == MISSING_LEVEL ? node->missing_left : level_set_has(&trees->sets[node->set], level);

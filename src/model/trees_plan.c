@@ -6,8 +6,8 @@ typedef struct {
     const TreesForm *trees;
     Sweep *sweep;
     SweepSplit *by_node;
-    float *thresholds; /* where the next gauge's go */
-    LevelSet *sets;    /* where the next category split's goes */
+    GArray *gauges;
+    LevelSet *sets; /* where the next category split's goes */
 } Planner;
 
 /* Sorts splits by input, then numbers before categories, then by threshold; leaves come last. */
@@ -17,30 +17,39 @@ static double sort_key(const TreeNode *node)
         return NAN;
     if (node->kind == NODE_CATEGORY)
         return node->input * 0x1p33 + 0x1p32;
-    int32_t magnitude = node->set & INT32_MAX;
+    int32_t magnitude = node->set & INT32_MAX; /* the threshold's bits, which sort as its size does */
     return node->input * 0x1p33 + (node->threshold < 0 ? -magnitude : magnitude);
 }
 
-/* The newest gauge if it can serve this split, or else another. */
-static Gauge *gauge_for(Planner *planner, const TreeNode *node)
+static bool ends_with(const Gauge *gauge, float threshold)
 {
-    Sweep *sweep = planner->sweep;
-    if (sweep->gauge_count) {
-        Gauge *gauge = &sweep->gauges[sweep->gauge_count - 1];
-        bool same_kind = (gauge->count == 0) == (node->kind == NODE_CATEGORY);
-        bool has_room = gauge->count < GAUGE_THRESHOLDS || planner->thresholds[-1] == node->threshold;
-        if (gauge->input == node->input && same_kind && has_room)
-            return gauge;
+    return gauge->count > 0 && gauge->thresholds[gauge->count - 1] == threshold;
+}
+
+static bool can_serve(const Gauge *gauge, const TreeNode *node)
+{
+    bool same_kind = (gauge->count == 0) == (node->kind == NODE_CATEGORY);
+    return gauge->input == node->input && same_kind &&
+           (gauge->count < GAUGE_THRESHOLDS || ends_with(gauge, node->threshold));
+}
+
+/* The newest gauge if it can serve this split, or else another. */
+static Gauge *gauge_for(GArray *gauges, const TreeNode *node)
+{
+    if (gauges->len == 0 || !can_serve(&g_array_index(gauges, Gauge, gauges->len - 1), node)) {
+        Gauge gauge = {.input = node->input};
+        for (size_t t = 0; t < G_N_ELEMENTS(gauge.thresholds); t++)
+            gauge.thresholds[t] = INFINITY;
+        g_array_append_val(gauges, gauge);
     }
-    sweep->gauges[sweep->gauge_count] = (Gauge){.input = node->input, .thresholds = planner->thresholds};
-    return &sweep->gauges[sweep->gauge_count++];
+    return &g_array_index(gauges, Gauge, gauges->len - 1);
 }
 
 /* Takes the splits in the order of their sort keys. */
 static SweepSplit plan_test(Planner *planner, const TreeNode *node)
 {
-    Gauge *gauge = gauge_for(planner, node);
-    uint32_t plane = 2 * (gauge - planner->sweep->gauges);
+    Gauge *gauge = gauge_for(planner->gauges, node);
+    uint32_t plane = 2 * (planner->gauges->len - 1);
     if (node->kind == NODE_CATEGORY) {
         LevelSet *set = planner->sets++;
         *set = planner->trees->sets[node->set];
@@ -49,10 +58,8 @@ static SweepSplit plan_test(Planner *planner, const TreeNode *node)
             level_set_add(set, MISSING_LEVEL);
         return (SweepSplit){.plane = plane, .set = set};
     }
-    if (gauge->count == 0 || planner->thresholds[-1] != node->threshold) {
-        *planner->thresholds++ = node->threshold;
-        gauge->count++;
-    }
+    if (!ends_with(gauge, node->threshold))
+        gauge->thresholds[gauge->count++] = node->threshold;
     return (SweepSplit){.plane = plane + !node->missing_left, .cut = (int8_t)(INT8_MIN + (int)gauge->count - 1)};
 }
 
@@ -113,20 +120,21 @@ bool sweep_plan(TreesForm *trees, GError **error)
 
     Arena *arena = &trees->form.arena;
     Sweep sweep = {
-        .gauges = arena_new(arena, Gauge, split_count),
         .tree_count = trees->tree_count,
         .starts = arena_new(arena, uint32_t, trees->tree_count + 1),
         .splits = arena_new(arena, SweepSplit, split_count),
         .leaves = arena_new(arena, double, node_count - split_count),
     };
-    Planner planner = {trees, arena_copy(arena, &sweep, 1), by_node, arena_new(arena, float, split_count),
-                       arena_new(arena, LevelSet, set_count)};
+    g_autoptr(GArray) gauges = g_array_new(false, false, sizeof(Gauge));
+    Planner planner = {trees, &sweep, by_node, gauges, arena_new(arena, LevelSet, set_count)};
     if (!arena_ok(&scratch, error) || !arena_ok(arena, error))
         return false;
     for (size_t i = 0; i < split_count; i++)
         by_node[order[i]] = plan_test(&planner, &trees->nodes[order[i]]);
     for (size_t t = 0; t < trees->tree_count; t++)
         plan_tree(&planner, t);
-    trees->sweep = planner.sweep;
-    return true;
+    sweep.gauge_count = gauges->len;
+    sweep.gauges = arena_duplicate(arena, gauges->data, gauges->len, sizeof(Gauge));
+    trees->sweep = arena_copy(arena, &sweep, 1);
+    return arena_ok(arena, error);
 }

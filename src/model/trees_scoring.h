@@ -12,9 +12,10 @@
 #include "model/trees.h"
 
 enum {
-    SWEEP_LEAST_ROWS = 24,
+    SWEEP_LEAST_ROWS = 8,
     SWEEP_LEAVES = 256,     /* in a tree, so that their numbers are bytes */
     GAUGE_THRESHOLDS = 254, /* which leaves one byte value above them all, for missing */
+    GAUGE_RUN = 16,         /* thresholds that a value is compared with at once */
 };
 
 /* Turns an input into two planes of bytes. For a number, they count the thresholds below it, from INT8_MIN, with
@@ -22,15 +23,15 @@ enum {
  * LevelSet: the byte, and the bit. */
 typedef struct {
     uint32_t input;
-    uint32_t count; /* of thresholds; 0 for a category */
-    const float *thresholds;
+    uint32_t count;                          /* of thresholds; 0 for a category */
+    float thresholds[GAUGE_RUN * GAUGE_RUN]; /* ascending, and then infinity */
 } Gauge;
 
 typedef struct {
     uint32_t plane;
     uint8_t first_leaf;
     uint8_t right_leaf;
-    int8_t cut;          /* for a number: higher bytes go right */
+    int8_t cut;          /* higher bytes go right; 0 for a category */
     const LevelSet *set; /* for a category: the levels that go left, with MISSING_LEVEL if that does */
 } SweepSplit;
 

@@ -5,7 +5,7 @@
 enum {
     VECTORS = 8, /* of rows, which stay in registers through a tree */
     TILE = VECTORS * SIMD_BYTES,
-    COUNTED = 4,        /* vectors of floats that are compared with a threshold together */
+    CACHE_LINE = 64,
     TREES_TOGETHER = 4, /* their leaves are added in one pass over the sums */
 };
 
@@ -13,28 +13,40 @@ typedef struct {
     int8_t bytes[TILE];
 } Plane;
 
-static void gauge_numbers(const Gauge *gauge, const float *values, Plane *restrict planes)
+/* How many of GAUGE_RUN ascending thresholds are below the value; none if that is missing. */
+static inline uint32_t count_below(const float *run, Floats value)
 {
-    int32_t below[TILE];
-    for (size_t row = 0; row < TILE; row += (size_t)COUNTED * LANES) {
-        Ints counts[COUNTED] = {0};
-        for (size_t t = 0; t < gauge->count; t++) {
-            Floats threshold = floats_splat(gauge->thresholds[t]);
-            for (size_t v = 0; v < COUNTED; v++)
-                counts[v] -= threshold < floats_load(values + row + v * LANES);
-        }
-        memcpy(below + row, counts, sizeof counts);
+    uint32_t below = 0;
+    for (size_t i = 0; i < GAUGE_RUN; i += LANES)
+        below |= ints_bits(floats_load(run + i) < value) << i;
+    return __builtin_ctz(~below);
+}
+
+/* Finds each value's run of thresholds, and then its place in the run. Each step is a loop of its own, short enough
+ * for many rows to overlap. */
+static void gauge_numbers(const Gauge *gauge, const float *values, size_t rows, Plane *restrict planes)
+{
+    float coarse[GAUGE_RUN];
+    size_t step = gauge->count > GAUGE_RUN ? GAUGE_RUN : 1;
+    for (size_t i = 0; i < GAUGE_RUN; i++)
+        coarse[i] = gauge->thresholds[(i + 1) * step - 1];
+    uint8_t below[TILE];
+    for (size_t row = 0; row < rows; row++)
+        below[row] = count_below(coarse, floats_splat(values[row]));
+    for (size_t row = 0; gauge->count > GAUGE_RUN && row < rows; row++) {
+        size_t first = (size_t)below[row] * GAUGE_RUN;
+        below[row] = first + count_below(gauge->thresholds + first, floats_splat(values[row]));
     }
-    for (size_t row = 0; row < TILE; row++) {
+    for (size_t row = 0; row < rows; row++) {
         planes[0].bytes[row] = (int8_t)(INT8_MIN + below[row]);
         planes[1].bytes[row] = (int8_t)(INT8_MIN + (below[row] | (isnan(values[row]) ? UINT8_MAX : 0)));
     }
 }
 
 /* The second half of a set is marked by the sign, which makes a lookup in the other half give 0. */
-static void gauge_levels(const float *values, Plane *restrict planes)
+static void gauge_levels(const float *values, size_t rows, Plane *restrict planes)
 {
-    for (size_t row = 0; row < TILE; row++) {
+    for (size_t row = 0; row < rows; row++) {
         unsigned level = level_of(values[row]);
         planes[0].bytes[row] = (int8_t)((level / 8 % 16) | (level & 128));
         planes[1].bytes[row] = (int8_t)(1U << (level % 8));
@@ -43,45 +55,51 @@ static void gauge_levels(const float *values, Plane *restrict planes)
 
 static void gauge_inputs(const Sweep *sweep, const Matrix *tile, Plane *planes)
 {
-    float padded[TILE] = {0};
     for (size_t g = 0; g < sweep->gauge_count; g++) {
+        const float *next = matrix_column(tile, sweep->gauges[(g + 1) % sweep->gauge_count].input);
+        for (size_t row = 0; row < tile->rows; row += CACHE_LINE / sizeof *next)
+            __builtin_prefetch(next + row);
         const Gauge *gauge = &sweep->gauges[g];
-        const float *values = matrix_column(tile, gauge->input);
-        if (tile->rows < TILE)
-            values = memcpy(padded, values, tile->rows * sizeof *values);
         if (gauge->count)
-            gauge_numbers(gauge, values, planes + 2 * g);
+            gauge_numbers(gauge, matrix_column(tile, gauge->input), tile->rows, planes + 2 * g);
         else
-            gauge_levels(values, planes + 2 * g);
+            gauge_levels(matrix_column(tile, gauge->input), tile->rows, planes + 2 * g);
     }
 }
 
-static inline Bytes outside_set(const LevelSet *set, const Plane *planes, size_t row)
+/* 1 where a row's level is outside the set, and 0 where it is inside. */
+static inline const Plane *outside_set(const LevelSet *set, const Plane *planes, Plane *outside)
 {
-    Bytes place = bytes_load(planes[0].bytes + row);
-    Bytes byte = bytes_lookup(set->bits, place) | bytes_lookup(set->bits + 16, place ^ INT8_MIN);
-    return (byte & bytes_load(planes[1].bytes + row)) == 0;
+#pragma GCC unroll 1
+    for (size_t row = 0; row < TILE; row += SIMD_BYTES) {
+        Bytes place = bytes_load(planes[0].bytes + row);
+        Bytes byte = bytes_lookup(set->bits, place) | bytes_lookup(set->bits + 16, place ^ INT8_MIN);
+        bytes_store(outside->bytes + row, -((byte & bytes_load(planes[1].bytes + row)) == 0));
+    }
+    return outside;
 }
 
 static void find_leaves(const Sweep *sweep, size_t tree, const Plane *planes, uint8_t *found)
 {
-    Bytes leaf[VECTORS] = {0};
+    Bytes leaf[VECTORS];
+#pragma GCC unroll 8
+    for (size_t v = 0; v < VECTORS; v++)
+        leaf[v] = (Bytes){0};
     const SweepSplit *end = sweep->splits + sweep->starts[tree + 1];
     for (const SweepSplit *split = sweep->splits + sweep->starts[tree]; split < end; split++) {
-        const Plane *plane = planes + split->plane;
+        Plane outside;
+        const Plane *plane =
+            split->set ? outside_set(split->set, planes + split->plane, &outside) : planes + split->plane;
         Bytes first = bytes_splat((int8_t)split->first_leaf);
         Bytes right = bytes_splat((int8_t)split->right_leaf);
-        if (split->set) {
-            for (size_t v = 0; v < VECTORS; v++)
-                leaf[v] =
-                    bytes_select((leaf[v] == first) & outside_set(split->set, plane, v * SIMD_BYTES), right, leaf[v]);
-        } else {
-            Bytes cut = bytes_splat(split->cut);
-            for (size_t v = 0; v < VECTORS; v++)
-                leaf[v] = bytes_select((leaf[v] == first) & (bytes_load(plane->bytes + v * SIMD_BYTES) > cut), right,
-                                       leaf[v]);
+        Bytes cut = bytes_splat(split->cut);
+#pragma GCC unroll 8
+        for (size_t v = 0; v < VECTORS; v++) {
+            Bytes moves = (leaf[v] == first) & (bytes_load(plane->bytes + v * SIMD_BYTES) > cut);
+            leaf[v] = bytes_select(moves, right, leaf[v]);
         }
     }
+#pragma GCC unroll 8
     for (size_t v = 0; v < VECTORS; v++)
         bytes_store(found + v * SIMD_BYTES, leaf[v]);
 }
@@ -105,7 +123,7 @@ static inline void add_trees(const Sweep *sweep, size_t first, size_t count, con
 
 void SIMD_NAME(sweep_trees)(const Sweep *sweep, const Matrix *x, double *sums)
 {
-    Plane *planes = g_aligned_alloc(2 * sweep->gauge_count, sizeof(Plane), SIMD_BYTES);
+    Plane *planes = g_aligned_alloc0(2 * sweep->gauge_count, sizeof(Plane), SIMD_BYTES);
     for (size_t row = 0; row < x->rows; row += TILE) {
         Matrix tile = matrix_slice(x, row, MIN(row + TILE, x->rows));
         gauge_inputs(sweep, &tile, planes);

@@ -5,24 +5,28 @@ enum { WALKS = 1024 };
 
 typedef struct {
     uint32_t root;
-    uint16_t row;
-    uint16_t number;
+    uint32_t node;
+    uint32_t row;
+    uint32_t number;
 } Walk;
 
-/* Leaves places[n] on the leaf where the walk with that number ends. */
-static void finish_walks(const TreesForm *trees, const Matrix *x, Walk *walks, size_t count, uint32_t *places)
+/* Sets leaves[n] to the value at which the walk with that number ends. */
+static void finish_walks(const TreesForm *trees, const Matrix *x, Walk *restrict walks, size_t count,
+                         float *restrict leaves)
 {
     const TreeNode *nodes = trees->nodes;
+    const Matrix inputs = *x;
     while (count) {
         size_t unfinished = 0;
         for (size_t w = 0; w < count; w++) {
             Walk walk = walks[w];
-            const TreeNode *node = &nodes[places[walk.number]];
-            bool left = trees_go_left(trees, node, matrix_column(x, node->input)[walk.row]);
-            uint32_t child = walk.root + node->left + !left;
-            places[walk.number] = child;
+            const TreeNode *node = &nodes[walk.node];
+            bool left = trees_go_left(trees, node, matrix_column(&inputs, node->input)[walk.row]);
+            walk.node = walk.root + node->left + !left;
+            __builtin_prefetch(&nodes[walk.node]);
+            leaves[walk.number] = node->value;
             walks[unfinished] = walk;
-            unfinished += nodes[child].kind != NODE_LEAF;
+            unfinished += node->kind != NODE_LEAF;
         }
         count = unfinished;
     }
@@ -32,21 +36,21 @@ static void finish_walks(const TreesForm *trees, const Matrix *x, Walk *walks, s
 static void walk_together(const TreesForm *trees, size_t begin, size_t end, const Matrix *x, double *sums)
 {
     Walk walks[WALKS];
-    uint32_t places[WALKS];
+    float leaves[WALKS];
     size_t count = 0;
     for (size_t row = 0, number = 0; row < x->rows; row++) {
         for (size_t t = begin; t < end; t++, number++) {
             uint32_t root = trees->roots[t];
-            places[number] = root;
-            walks[count] = (Walk){root, row, number};
+            leaves[number] = trees->nodes[root].value;
+            walks[count] = (Walk){root, root, row, number};
             count += trees->nodes[root].kind != NODE_LEAF;
         }
     }
-    finish_walks(trees, x, walks, count, places);
+    finish_walks(trees, x, walks, count, leaves);
     for (size_t row = 0, number = 0; row < x->rows; row++) {
         double sum = sums[row];
         for (size_t t = begin; t < end; t++, number++)
-            sum += trees->nodes[places[number]].value;
+            sum += leaves[number];
         sums[row] = sum;
     }
 }

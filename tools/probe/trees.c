@@ -1,8 +1,9 @@
-/* Trees for Python: those that the libraries' own packages trained, and the gains of ours. */
+/* For Python: trees that the libraries' own packages trained, the gains of ours, and the scores of columns. */
 #include "learn/learner.h"
 #include "learn/lightgbm_trees.h"
 #include "learn/xgboost_trees.h"
 #include "probe.h"
+#include "select/selector.h"
 
 Form *probe_lightgbm_form(const char *model)
 {
@@ -32,4 +33,13 @@ void probe_score_singly(const Form *form, const Samples *samples, double *out)
         Matrix row = matrix_slice(&samples->x, i, i + 1);
         form->class->score(form, &row, out + i);
     }
+}
+
+/* Every column's score; NULL on failure. */
+double *probe_column_scores(const Params *params, const Samples *train, double *scores)
+{
+    const Selector *selector = (const Selector *)params->method;
+    g_autoptr(Selection) selection =
+        selector->select(&(Selecting){.train = train, .params = params->values}, probe_error());
+    return selection ? memcpy(scores, selection->scores, train->x.columns * sizeof *scores) : NULL;
 }

@@ -1,5 +1,6 @@
-"""Trees: the libraries' own models in our form, and the gains of our learners."""
+"""The libraries' own trees in our form, the gains of our learners, and the scores of columns."""
 
+import ctypes
 import json
 from typing import Any
 
@@ -31,3 +32,11 @@ def score_singly(form: Form, samples: Samples) -> NDArray[np.float64]:
     out = np.empty(samples.rows)
     call("probe_score_singly", form, samples, out)
     return out
+
+
+def column_scores(selector: str, train: Samples, settings: str = "") -> NDArray[np.float64]:
+    scores = np.empty(train.columns)
+    params = Params(f"{selector.replace('-', '_')}_selector", settings)
+    if not call("probe_column_scores", params, train, scores, result=ctypes.c_void_p):
+        raise RuntimeError(call("probe_error_message", result=ctypes.c_char_p).decode())
+    return scores

@@ -1,4 +1,4 @@
-#include "learn/bins.h"
+#include "learn/binning.h"
 
 #include "base/rng.h"
 #include "base/tasks.h"
@@ -12,7 +12,7 @@ enum {
 typedef struct {
     const Samples *train;
     uint64_t seed;
-    Bins *bins;
+    BinnedRows *bins;
 } Binning;
 
 /* At least `low`, and below `high`. */
@@ -88,8 +88,10 @@ static bool bin_category(BinnedColumn *column, const float *values, const Sample
         return false;
     column->has_missing = weights[MISSING_LEVEL] > 0;
     memset(column->ranks, MISSING_BIN, sizeof column->ranks);
-    for (; column->count < MISSING_LEVEL && weights[order[column->count]] > 0; column->count++)
+    for (; column->count < MISSING_LEVEL && weights[order[column->count]] > 0; column->count++) {
         column->ranks[order[column->count]] = column->count;
+        column->low[column->count] = column->high[column->count] = (float)column->count;
+    }
     return true;
 }
 
@@ -105,7 +107,8 @@ static bool bin_column(void *context, size_t input, GError **error)
     return bin_number(column, matrix_column(x, input), x->rows, rng_stream(binning->seed, input), error);
 }
 
-/* A number's bin is the count of edges below it. The searches advance together, so that they overlap. */
+/* A number's bin is the count of edges below it, and NaN passes them all. The searches advance together, so that they
+ * overlap. */
 static void code_numbers(const BinnedColumn *column, const float *values, size_t count, uint32_t *found)
 {
     float edges[BINS];
@@ -120,16 +123,16 @@ static void code_numbers(const BinnedColumn *column, const float *values, size_t
 static void code_rows(void *context, size_t begin, size_t end)
 {
     const Binning *binning = context;
-    const Bins *bins = binning->bins;
+    const BinnedRows *bins = binning->bins;
     for (size_t c = 0; c < bins->count; c++) {
         const BinnedColumn *column = &bins->columns[c];
         const float *values = matrix_column(&binning->train->x, column->input) + begin;
         uint32_t found[CODED_ROWS];
         if (!column->is_category)
             code_numbers(column, values, end - begin, found);
+        uint8_t *codes = bins->codes + begin * bins->count + c;
         for (size_t i = 0; i < end - begin; i++)
-            bins->codes[(begin + i) * bins->count + c] =
-                column->is_category ? column->ranks[level_of(values[i])] : found[i];
+            codes[i * bins->count] = column->is_category ? column->ranks[level_of(values[i])] : found[i];
     }
 }
 
@@ -143,7 +146,7 @@ static void fill_sets(const BinnedColumn *column, LevelSet *sets)
                 level_set_add(&sets[column->first_set + set], level);
 }
 
-bool bins_fill(Bins *bins, const Samples *train, uint64_t seed, GError **error)
+bool binned_fill(BinnedRows *bins, const Samples *train, uint64_t seed, GError **error)
 {
     Binning binning = {train, seed, bins};
     bins->columns = arena_new(&bins->arena, BinnedColumn, train->x.columns);
@@ -169,7 +172,7 @@ bool bins_fill(Bins *bins, const Samples *train, uint64_t seed, GError **error)
     return true;
 }
 
-TreeNode bins_node(const BinnedColumn *column, uint8_t below, uint8_t above, bool missing_left)
+TreeNode binned_node(const BinnedColumn *column, uint8_t below, uint8_t above, bool missing_left)
 {
     TreeNode node = {.input = column->input, .missing_left = missing_left};
     if (column->is_category) {

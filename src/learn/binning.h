@@ -14,7 +14,7 @@ typedef struct {
     bool is_category;
     bool has_missing;
     uint32_t first_set;
-    float low[BINS], high[BINS]; /* of a number's values in each bin */
+    float low[BINS], high[BINS]; /* of the values in each bin, which for a category are its rank */
     uint8_t ranks[BINS];         /* the bin of each of a category's levels; MISSING_BIN if no row has it */
 } BinnedColumn;
 
@@ -24,17 +24,22 @@ typedef struct {
     BinnedColumn *columns;
     uint8_t *codes; /* row by row */
     size_t set_count;
-    LevelSet *sets; /* every set that bins_node can name */
-} Bins;
+    LevelSet *sets; /* every set that binned_node can name */
+} BinnedRows;
 
 /* `bins` starts as {0}. */
-bool bins_fill(Bins *bins, const Samples *train, uint64_t seed, GError **error);
+bool binned_fill(BinnedRows *bins, const Samples *train, uint64_t seed, GError **error);
 
-static inline void bins_clear(Bins *bins)
+static inline void binned_clear(BinnedRows *bins)
 {
     arena_clear(&bins->arena);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bins, bins_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BinnedRows, binned_clear)
+
+static inline const uint8_t *binned_row(const BinnedRows *bins, size_t row)
+{
+    return bins->codes + row * bins->count;
+}
 
 /* The node that parts a column halfway between two bins. With `above` MISSING_BIN, every value goes left. */
-TreeNode bins_node(const BinnedColumn *column, uint8_t below, uint8_t above, bool missing_left);
+TreeNode binned_node(const BinnedColumn *column, uint8_t below, uint8_t above, bool missing_left);
