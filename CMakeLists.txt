@@ -8,7 +8,6 @@ set(ASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize take
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
 set(CMAKE_C_FLAGS_DEBUG "-O1 -g1")
 
@@ -19,8 +18,9 @@ if(ASSAY_TESTS)
     add_compile_options(-Werror)
 endif()
 if(ASSAY_SANITIZE)
-    add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_link_options(-fsanitize=${ASSAY_SANITIZE})
+    set(sanitizer_flag -fsanitize=${ASSAY_SANITIZE})
+    add_compile_options(${sanitizer_flag} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(${sanitizer_flag})
 endif()
 
 include(cmake/Dependencies.cmake)
@@ -44,6 +44,9 @@ target_link_libraries(command PRIVATE core)
 set_target_properties(command PROPERTIES OUTPUT_NAME assay)
 
 include(cmake/Libraries.cmake)
+
+add_executable(rank-parts EXCLUDE_FROM_ALL examples/rank_parts.c)
+target_link_libraries(rank-parts PRIVATE assay)
 
 add_executable(simulate-line demo/simulate_line.c)
 target_link_libraries(simulate-line PRIVATE core)

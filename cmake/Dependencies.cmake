@@ -15,3 +15,7 @@ add_library(dependencies INTERFACE)
 target_include_directories(dependencies SYSTEM INTERFACE ${LIGHTGBM_INCLUDE})
 target_link_libraries(dependencies INTERFACE PkgConfig::PACKAGES ${LIGHTGBM_LIBRARY} Threads::Threads m)
 target_link_options(dependencies INTERFACE LINKER:--as-needed)
+
+# What is installed finds these libraries where the build did.
+cmake_path(GET LIGHTGBM_LIBRARY PARENT_PATH dependency_folder)
+set(CMAKE_INSTALL_RPATH ${dependency_folder})

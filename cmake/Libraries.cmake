@@ -25,7 +25,6 @@ set_target_properties(assay PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 target_link_options(assay PRIVATE LINKER:--as-needed LINKER:--no-undefined LINKER:-z,nodelete)
 
 list(JOIN dependency_files " " private_libraries)
-cmake_path(GET LIGHTGBM_LIBRARY PARENT_PATH dependency_folder)
 file(RELATIVE_PATH prefix_from_pkgconfig /${CMAKE_INSTALL_LIBDIR}/pkgconfig /)
 configure_file(cmake/assay.pc.in assay.pc @ONLY)
 write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -16,3 +16,15 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77)
 endforeach()
+
+# UBSan's runtime loads the system's libstdc++, which is too old for the boosters, unless it finds theirs first.
+if(ASSAY_SANITIZE)
+    set(example_flags "${sanitizer_flag} -Wl,--disable-new-dtags,-rpath,${dependency_folder}")
+endif()
+cmake_path(GET CMAKE_COMMAND PARENT_PATH tools)
+add_test(NAME packaging_installed_library
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/installed-library ${PROJECT_BINARY_DIR} ${tools}
+                 "${example_flags}")
+
+find_program(PYTHON python3 REQUIRED)
+add_test(NAME packaging_fetch_micromamba COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/packaging/fetch_micromamba.py)

@@ -19,7 +19,7 @@ static atomic_long failure_countdown;
 
 long arena_fail_after(long countdown)
 {
-    return MAX(atomic_exchange(&failure_countdown, countdown), 0);
+    return atomic_exchange(&failure_countdown, countdown);
 }
 
 static bool told_to_fail(void)
