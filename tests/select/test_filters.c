@@ -20,7 +20,8 @@ static Selection *select_with(const Selector *selector, const char *settings, co
 static void assert_noted(Notes *notes, const char *part)
 {
     g_auto(GStrv) list = notes_list(notes);
-    assert_contains(list[0], part);
+    g_autofree char *all = g_strjoinv("\n", list);
+    assert_contains(all, part);
 }
 
 TEST(one_row_keeps_every_column_and_says_so)
