@@ -9,6 +9,8 @@
 enum {
     TILE_ROWS = 4,
     TILE_VECTORS = 2,
+    TILE = TILE_ROWS * TILE_VECTORS,
+    INTERLEAVED = 4, /* exponentials whose intermediate values fit in the registers */
     BAND_ROWS = 64,      /* rows that pass over one chunk of the basis while it is in the first cache */
     CHUNK_FLOATS = 5120, /* the size of that chunk */
     LONGEST_CHUNK = 512, /* in rows of the basis; float32 sums run no further */
@@ -19,6 +21,9 @@ G_STATIC_ASSERT(BASIS_STEP % (TILE_VECTORS * LANES) == 0);
 static const float EXPONENT_LIMIT = 60;
 static const float VALUE_LIMIT = 0x1p60F;
 
+#define UNROLLED _Pragma("GCC unroll 16")
+
+typedef float Quad __attribute__((vector_size(16)));
 typedef uint32_t Bits __attribute__((vector_size(SIMD_BYTES)));
 
 /* One band of rows against one chunk of the basis. */
@@ -32,24 +37,33 @@ typedef struct {
     size_t begin, end;
 } Patch;
 
-/* 2^(scale x value) to a relative 2e-7. Adding 1.5 x 2^23 leaves the nearest whole number in the low bits, from where
- * it is shifted into the exponent; a minimax polynomial gives the power of the remainder. */
-static inline Floats power_of_two(Floats value, Floats scale)
-{
-    const Floats rounder = floats_splat(0x1.8p23F);
-    Floats whole = floats_fma(value, scale, rounder);
-    Floats rest = floats_fma(value, scale, rounder - whole);
-    Floats power = floats_fma(rest, floats_splat(0.00132647273F), floats_splat(0.00967151299F));
-    power = floats_fma(rest, power, floats_splat(0.0555073358F));
-    power = floats_fma(rest, power, floats_splat(0.240222424F));
-    power = floats_fma(rest, power, floats_splat(0.693147004F));
-    power = floats_fma(rest, power, floats_splat(1));
-    return (Floats)((Bits)power + ((Bits)whole << 23));
-}
-
 static inline Floats clamp(Floats values, float low, float high)
 {
     return floats_min(floats_max(values, floats_splat(low)), floats_splat(high));
+}
+
+/* Replaces each value by 2^(scale x value), to a relative 2e-7. Adding 1.5 x 2^23 leaves the nearest whole number in the
+ * low bits, from where it is shifted into the exponent; a minimax polynomial gives the power of the remainder. Each step
+ * is taken for several vectors in turn, since one alone would keep the processor waiting. */
+G_ALWAYS_INLINE static inline void exponentiate(Floats *values, int count, float scale, float farthest)
+{
+    static const float terms[] = {0.00132647273F, 0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F, 1};
+    const Floats rounder = floats_splat(0x1.8p23F);
+    Floats wholes[INTERLEAVED];
+    Floats powers[INTERLEAVED];
+    UNROLLED for (int i = 0; i < count; i++) {
+        values[i] = clamp(values[i], farthest, 0);
+        wholes[i] = floats_fma(values[i], floats_splat(scale), rounder);
+    }
+    UNROLLED for (int i = 0; i < count; i++) {
+        values[i] = floats_fma(values[i], floats_splat(scale), rounder - wholes[i]);
+        powers[i] = floats_splat(terms[0]);
+    }
+    UNROLLED for (size_t t = 1; t < G_N_ELEMENTS(terms); t++)
+        UNROLLED for (int i = 0; i < count; i++)
+            powers[i] = floats_fma(values[i], powers[i], floats_splat(terms[t]));
+    UNROLLED for (int i = 0; i < count; i++)
+        values[i] = (Floats)((Bits)powers[i] + ((Bits)wholes[i] << 23));
 }
 
 static inline Floats polynomial(const Patch *patch, Floats dot)
@@ -65,29 +79,28 @@ static inline Floats polynomial(const Patch *patch, Floats dot)
 G_ALWAYS_INLINE static inline void fill_tiles(const Patch *patch, size_t first, float *restrict out, size_t stride,
                                               int rows, bool radial)
 {
-    const Basis *basis = patch->basis;
-    const Floats scale = floats_splat(patch->scale);
-    const float farthest = -EXPONENT_LIMIT / patch->scale;
-    for (size_t j = patch->begin; j < patch->end; j += TILE_VECTORS * LANES, out += TILE_VECTORS * LANES) {
-        Floats dots[TILE_ROWS][TILE_VECTORS];
-        for (int r = 0; r < rows; r++)
-            for (int v = 0; v < TILE_VECTORS; v++)
-                dots[r][v] = radial ? -patch->half_norms[first + r] - floats_load(basis->half_norms + j + v * LANES)
+    const Matrix own = patch->x;
+    const Basis basis = *patch->basis;
+    const float scale = patch->scale;
+    const float farthest = -EXPONENT_LIMIT / scale;
+    const int count = rows * TILE_VECTORS;
+    for (size_t j = patch->begin, end = patch->end; j < end; j += TILE_VECTORS * LANES, out += TILE_VECTORS * LANES) {
+        Floats tile[TILE];
+        UNROLLED for (int i = 0; i < count; i++)
+            tile[i] = radial ? -patch->half_norms[first + i / TILE_VECTORS] - floats_load(basis.half_norms + j + i % TILE_VECTORS * LANES)
                                     : (Floats){0};
 
-        const float *x = patch->x.values + first;
-        const float *z = basis->x.values + j;
-        for (size_t c = 0; c < patch->x.columns; c++, x += patch->x.stride, z += basis->x.stride)
-            for (int r = 0; r < rows; r++)
-                for (int v = 0; v < TILE_VECTORS; v++)
-                    dots[r][v] = floats_fma(floats_splat(x[r]), floats_load(z + v * LANES), dots[r][v]);
+        const float *x = own.values + first;
+        const float *z = basis.x.values + j;
+        for (size_t c = 0; c < own.columns; c++, x += own.stride, z += basis.x.stride)
+            UNROLLED for (int i = 0; i < count; i++)
+                tile[i] = floats_fma(floats_splat(x[i / TILE_VECTORS]), floats_load(z + i % TILE_VECTORS * LANES), tile[i]);
 
-#pragma GCC unroll 4
-        for (int r = 0; r < rows; r++)
-#pragma GCC unroll 2
-            for (int v = 0; v < TILE_VECTORS; v++)
-                floats_store(out + r * stride + v * LANES, radial ? power_of_two(clamp(dots[r][v], farthest, 0), scale)
-                                                                  : polynomial(patch, dots[r][v]));
+        if (radial)
+            UNROLLED for (int i = 0; i < count; i+=INTERLEAVED)
+                exponentiate(tile + i, MIN(count, INTERLEAVED), scale, farthest);
+        UNROLLED for (int i = 0; i < count; i++)
+            floats_store(out + i / TILE_VECTORS * stride + i % TILE_VECTORS * LANES, radial ? tile[i] : polynomial(patch, tile[i]));
     }
 }
 
@@ -106,13 +119,13 @@ static size_t fill_rows(const Patch *patch, size_t first, float *out, size_t str
     return whole ? TILE_ROWS : 1;
 }
 
-static float dot(const float *a, const float *b, size_t count)
+static inline float folded_sum(Floats values)
 {
-    Floats sums[TILE_VECTORS] = {0};
-    for (size_t j = 0; j < count; j += TILE_VECTORS * LANES)
-        for (int v = 0; v < TILE_VECTORS; v++)
-            sums[v] = floats_fma(floats_load(a + j + v * LANES), floats_load(b + j + v * LANES), sums[v]);
-    return floats_sum(sums[0] + sums[1]);
+    Quad quads[LANES / 4];
+    memcpy(quads, &values, sizeof values);
+    for (int i = 1; i < LANES / 4; i++)
+        quads[0] += quads[i];
+    return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
 }
 
 void SIMD_NAME(half_norms)(const Matrix *x, float *out)
@@ -165,6 +178,19 @@ void SIMD_NAME(kernel_block)(const Kernel *kernel, const Matrix *x, const Basis 
     }
 }
 
+/* out[r x sums] += the dot product of `weights` with row r of `values`. */
+G_ALWAYS_INLINE static inline void add_dots(const float *values, int rows, const float *weights, size_t length, double *out, size_t sums)
+{
+    Floats tile[TILE] = {0};
+    for (size_t j = 0; j < length; j += TILE_VECTORS * LANES)
+        UNROLLED for (int i = 0; i < rows * TILE_VECTORS; i++) {
+            size_t at = j + i % TILE_VECTORS * LANES;
+            tile[i] = floats_fma(floats_load(values + i / TILE_VECTORS * length + at), floats_load(weights + at), tile[i]);
+        }
+    UNROLLED for (int r = 0; r < rows; r++)
+        out[r * sums] += folded_sum(tile[2 * r] + tile[2 * r + 1]);
+}
+
 static void add_patch(const Patch *patch, const float *weights, size_t sums, double *out)
 {
     _Alignas(SIMD_BYTES) float values[TILE_ROWS * LONGEST_CHUNK];
@@ -172,9 +198,14 @@ static void add_patch(const Patch *patch, const float *weights, size_t sums, dou
     size_t length = patch->end - patch->begin;
     for (size_t i = 0; i < patch->x.rows;) {
         size_t rows = fill_rows(patch, i, values, length);
-        for (size_t r = 0; r < rows; r++, i++)
-            for (size_t s = 0; s < sums; s++)
-                out[i * sums + s] += dot(values + r * length, weights + s * stride + patch->begin, length);
+        for (size_t s = 0; s < sums; s++) {
+            const float *own = weights + s * stride + patch->begin;
+            if (rows == TILE_ROWS)
+                add_dots(values, TILE_ROWS, own, length, out + i * sums + s, sums);
+            else
+                add_dots(values, 1, own, length, out + i * sums + s, sums);
+        }
+        i += rows;
     }
 }
 
