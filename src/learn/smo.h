@@ -24,7 +24,7 @@ static inline double fall_offset(const Coefficient *beta, double tube)
     return beta->value <= beta->low ? INFINITY : beta->value > 0 ? -tube : tube;
 }
 
-enum { WORKING_ROWS = 512 };
+enum { WORKING_ROWS = 1024 };
 
 typedef struct {
     size_t count;

@@ -1,8 +1,9 @@
 /* Decomposition (Joachims, 1999): solve for the rows that violate optimality most, pass their changes on to every
- * residual y - K b, and repeat. A kernel value takes about as long to compute as to fetch from memory, so none is
- * cached, and memory is linear in the rows. */
+ * residual y - K b, and repeat. Only the working set's kernel values are stored. The others take about as long to compute
+ * as to fetch from memory, so memory is linear in the rows. */
 #include "learn/svm_dual.h"
 
+#include "base/rng.h"
 #include "base/tasks.h"
 #include "learn/kernel_learning.h"
 #include "learn/smo.h"
@@ -11,28 +12,41 @@
 
 enum {
     TASK_VALUES = 1 << 16,            /* kernel values in one task */
+    KEPT_ROWS = WORKING_ROWS / 4, /* the most that pass from one working set to the next */
     STEPS_PER_SET = 8 * WORKING_ROWS, /* after which fresh rows gain more */
 };
 
 /* The largest violation that a solution may have; the same measure and value as LIBSVM's. */
 static const double TOLERANCE = 1e-3;
 
-/* A working set is left once its violation is this share of the whole problem's. */
-static const double SET_PROGRESS = 0.1;
+/* A working set aims a little lower, since it sees the residuals in float32. */
+static const double ROUNDING_ROOM = 0.9;
 
-/* Rows are reordered, so that those still in play come first. */
+/* A working set, or a shrunken problem, is left once its violation is this share of the larger problem's. */
+static const double SET_PROGRESS = 0.3;
+static const double FRONT_PROGRESS = 0.01;
+
+/* The problem shrinks when no more than this share of its rows are in play. */
+static const double SHRINK_SHARE = 0.75;
+
+/* The first solution grows by this factor at a time, and is kept within this violation: the width of the margin. */
+static const double GROWTH = 1.2;
+static const double ROUGH_TOLERANCE = 2;
+
+/* Rows start in random order, and are moved so that those still in play come first. */
 struct SvmDual {
     Arena arena;
     Kernel kernel;
     double tube;
-    bool classifies;
+    const Samples *samples;
     Matrix x;
     uint32_t *rows; /* the sample in each place */
     Coefficient *betas;
     double *residuals;
-    float *y; /* by sample */
     bool *chosen;
     size_t steps_left;
+    bool warm;      /* there is an earlier solution */
+    bool set_is_all; /* the working set holds the kernel of every row */
     WorkingSet *set;
     Basis basis;
 };
@@ -43,20 +57,22 @@ SvmDual *svm_dual_new(const Samples *samples, Kernel kernel, double tube, GError
     g_autoptr(SvmDual) dual = g_new0(SvmDual, 1);
     Arena *arena = &dual->arena;
     dual->kernel = kernel;
-    dual->classifies = samples->goal == GOAL_PASS_FAIL;
-    dual->tube = dual->classifies ? 0 : tube;
+    dual->samples = samples;
+    dual->tube = samples->goal == GOAL_PASS_FAIL ? 0 : tube;
     dual->rows = order_identity(arena, count);
+    if (!arena_ok(arena, error))
+        return NULL;
+    rng_draw(&(Rng){0}, dual->rows, count, count);
     dual->x = matrix_take_rows(arena, &samples->x, dual->rows, count);
     dual->betas = arena_new(arena, Coefficient, count);
     dual->residuals = arena_new(arena, double, count);
-    dual->y = arena_copy(arena, samples->y, count);
     dual->chosen = arena_new(arena, bool, count);
     dual->set = arena_new(arena, WorkingSet, 1);
     dual->basis = basis_new(arena, WORKING_ROWS, samples->x.columns);
     if (!arena_ok(arena, error))
         return NULL;
     for (size_t i = 0; i < count; i++)
-        dual->residuals[i] = signed_target(samples, i);
+        dual->residuals[i] = signed_target(samples, dual->rows[i]);
     return g_steal_pointer(&dual);
 }
 
@@ -182,7 +198,7 @@ static Choice next_choice(SvmDual *dual, size_t active, const Choice *last)
             choice.places[choice.count] = choice.count;
         return choice;
     }
-    for (size_t i = last->count; i-- > 0 && choice.count < WORKING_ROWS / 2;)
+    for (size_t i = last->count; i-- > 0 && choice.count < KEPT_ROWS;)
         if (bias_floor(dual, last->places[i]) == bias_ceiling(dual, last->places[i]))
             choose(dual, &choice, last->places[i]);
 
@@ -203,6 +219,14 @@ static Choice next_choice(SvmDual *dual, size_t active, const Choice *last)
     return choice;
 }
 
+static void fill_set_kernel(void *context, size_t begin, size_t end)
+{
+    const SvmDual *dual = context;
+    Matrix rows = matrix_slice(&dual->basis.x, begin, end);
+    size_t stride = basis_padded(dual->set->count);
+    SIMD_CALL(kernel_block)(&dual->kernel, &rows, &dual->basis, dual->set->kernel + begin * stride, stride);
+}
+
 static void improve(SvmDual *dual, size_t active, const Choice *choice, double tolerance)
 {
     WorkingSet *set = dual->set;
@@ -212,8 +236,11 @@ static void improve(SvmDual *dual, size_t active, const Choice *choice, double t
         set->betas[i] = dual->betas[choice->places[i]];
         set->residuals[i] = (float)dual->residuals[choice->places[i]];
     }
-    basis_fill(&dual->basis, &dual->x, choice->places, choice->count);
-    SIMD_CALL(kernel_block)(&dual->kernel, &dual->basis.x, &dual->basis, set->kernel, basis_padded(set->count));
+    if (!dual->set_is_all) {
+        basis_fill(&dual->basis, &dual->x, choice->places, choice->count);
+        tasks_run_blocks(set->count, TASK_VALUES / WORKING_ROWS, fill_set_kernel, dual);
+        dual->set_is_all = dual->x.rows <= WORKING_ROWS;
+    }
     size_t steps = SIMD_CALL(smo_solve)(set, tolerance, MIN(STEPS_PER_SET, dual->steps_left));
 
     /* A set counts for no less than it costs to prepare, so that the cap bounds the time. */
@@ -309,19 +336,35 @@ static bool optimise(SvmDual *dual, size_t active, double tolerance, GError **er
             return true;
 
         size_t in_play = active > WORKING_ROWS ? count_in_play(dual, active, range) : active;
-        if (in_play < active / 2) {
+        if (in_play < active * SHRINK_SHARE) {
             bring_forward(dual, active, range);
             choice.count = 0;
-            if (!optimise_front(dual, in_play, active, MAX(tolerance, gap * 0.01), error))
+            if (!optimise_front(dual, in_play, active, MAX(tolerance, gap * FRONT_PROGRESS), error))
                 return false;
         } else {
             choice = next_choice(dual, active, &choice);
-            improve(dual, active, &choice, MAX(tolerance * 0.9, active > WORKING_ROWS ? gap * SET_PROGRESS : 0));
+            double enough = active > WORKING_ROWS ? gap * SET_PROGRESS : 0;
+            improve(dual, active, &choice, MAX(enough, tolerance * ROUNDING_ROOM));
         }
     }
 }
 
-/* Keeps each coefficient's share of its bound, then scales down the heavier sign so that they still sum to zero. */
+/* From all zeros, most early changes are undone later. They cost less while the rows are few, so rows join in stages. */
+static bool start_roughly(SvmDual *dual, GError **error)
+{
+    for (size_t active = 2 * WORKING_ROWS; active < dual->x.rows;) {
+        if (!optimise(dual, active, ROUGH_TOLERANCE, error))
+            return false;
+        Changes changes = {.dual = dual, .begin = active, .end = MIN((size_t)(active * GROWTH), dual->x.rows)};
+        for (size_t i = 0; i < active; i++)
+            add_change(&changes, i, 0);
+        flush_changes(&changes);
+        active = changes.end;
+    }
+    return true;
+}
+
+/* Clips the coefficients to their new bounds, then scales down the heavier sign so that they still sum to zero. */
 static void set_bounds(SvmDual *dual, double cost, const float *weights)
 {
     double totals[2] = {0};
@@ -333,14 +376,15 @@ static void set_bounds(SvmDual *dual, double cost, const float *weights)
     Changes changes = {.dual = dual, .end = dual->x.rows};
     for (size_t i = 0; i < dual->x.rows; i++) {
         uint32_t row = dual->rows[i];
+        double side = dual->samples->goal == GOAL_PASS_FAIL ? signed_target(dual->samples, row) : 0;
         double bound = cost * weights[row];
         double before = dual->betas[i].value;
         double own = totals[before > 0];
         double other = totals[before <= 0];
         dual->betas[i] = (Coefficient){
             .value = CLAMP(before, -bound, bound) * (own > other ? other / own : 1),
-            .low = dual->classifies && dual->y[row] == 1 ? 0 : -bound,
-            .high = dual->classifies && dual->y[row] == 0 ? 0 : bound,
+            .low = side > 0 ? 0 : -bound,
+            .high = side < 0 ? 0 : bound,
         };
         add_change(&changes, i, before);
     }
@@ -366,8 +410,9 @@ bool svm_dual_solve(SvmDual *dual, double cost, const float *weights, size_t mos
 {
     set_bounds(dual, cost, weights);
     dual->steps_left = most_steps;
-    if (!optimise(dual, dual->x.rows, TOLERANCE, error))
+    if (!(dual->warm || start_roughly(dual, error)) || !optimise(dual, dual->x.rows, TOLERANCE, error))
         return false;
+    dual->warm = true;
 
     BiasRange range = bias_range(dual, dual->x.rows);
     solution->converged = range.floor - range.ceiling < TOLERANCE;

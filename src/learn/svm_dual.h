@@ -11,7 +11,7 @@
 
 typedef struct SvmDual SvmDual;
 
-/* With all coefficients 0. Copies what it needs. */
+/* With all coefficients 0. The samples must outlive it. */
 SvmDual *svm_dual_new(const Samples *samples, Kernel kernel, double tube, GError **error);
 
 void svm_dual_free(SvmDual *dual);
