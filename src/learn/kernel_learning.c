@@ -3,10 +3,6 @@
 #include "model/linear.h"
 #include "numeric/moments.h"
 
-/* Keeps the kernel's scale within what float32 can hold. */
-static const double LEAST_GAMMA = 1e-30;
-static const double MOST_GAMMA = 1e30;
-
 static double gamma_from_variance(const Matrix *x)
 {
     Moments moments = {0};
@@ -20,7 +16,7 @@ static double gamma_from_variance(const Matrix *x)
 Kernel kernel_for(const Matrix *x, KernelKind kind, double gamma, int degree)
 {
     gamma = gamma > 0 ? gamma : gamma_from_variance(x);
-    return (Kernel){kind, degree, CLAMP(gamma, LEAST_GAMMA, MOST_GAMMA)};
+    return (Kernel){kind, degree, CLAMP(gamma, KERNEL_MIN_GAMMA, KERNEL_MAX_GAMMA)};
 }
 
 Form *simplest_form(KernelForm *form, GError **error)

@@ -3,10 +3,9 @@
  * method; Williams and Seeger, 2001), which takes time O(n m^2) and memory O(m^2). */
 #include "learn/kernel_learning.h"
 
-#include "base/rng.h"
 #include "base/tasks.h"
-#include "numeric/dense.h"
-#include "numeric/order.h"
+#include "numeric/cholesky.h"
+#include "numeric/rows.h"
 
 typedef struct {
     int kernel;
@@ -107,17 +106,15 @@ static Expansion *choose_centres(KernelForm *form, const Fit *fit, size_t count,
     const RidgeParams *params = fit->params;
     const Matrix *x = &fit->train->x;
     g_auto(Arena) arena = {0};
-    uint32_t *rows = order_identity(&arena, x->rows);
+    Rng rng = rng_stream(fit->seed, 0);
+    Rows rows = rows_sample(&arena, x->rows, count, &rng);
     if (!arena_ok(&arena, error))
         return NULL;
-    if (count < x->rows) {
-        Rng rng = rng_stream(fit->seed, 0);
-        rng_draw(&rng, rows, x->rows, count);
-        notes_add(fit->notes, "kernel ridge was approximated on %zu landmark rows, having more than its exact_rows",
+    if (count < x->rows)
+        notes_add(fit->notes, "kernel ridge was approximated on %zu landmark rows; raise its exact_rows to avoid that",
                   count);
-    }
-    return kernel_form_expand(form, kernel_for(x, params->kernel, params->gamma, params->degree), x, rows, count,
-                              error);
+    Kernel kernel = kernel_for(x, params->kernel, params->gamma, params->degree);
+    return kernel_form_expand(form, kernel, x, rows.at, count, error);
 }
 
 static Form *fit_kernel_ridge(const Fit *fit, GError **error)
@@ -142,7 +139,8 @@ static Form *fit_kernel_ridge(const Fit *fit, GError **error)
     else if (!pose_on_landmarks(&ridge, params->lambda, weights, error))
         return NULL;
     Dense square = dense_part(&ridge.system, 0, 0, count, count);
-    dense_solve(&square, weights);
+    cholesky_factor(&square);
+    cholesky_solve(&square, weights);
 
     form->biases[0] = ridge.mean;
     for (size_t i = 0; i < count; i++)

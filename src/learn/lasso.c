@@ -1,13 +1,19 @@
-/* Coordinate descent (Friedman, Hastie and Tibshirani, 2010) soon finds which weights are zero, but crawls where
- * columns are correlated. So it alternates with a Newton step on the other weights, which is exact once their signs are
- * right. */
+/* Coordinate descent (Friedman, Hastie and Tibshirani, 2010) soon finds which weights may be zero, but crawls where
+ * columns are correlated. So it alternates with Newton's method on the other weights, which is exact once their signs
+ * are right. */
 #include "learn/lasso.h"
 
-enum { SWEEPS_PER_ROUND = 8, MOST_ROUNDS = 300, MOST_HALVINGS = 20 };
+#include "numeric/cholesky.h"
+
+enum { SWEEPS_PER_ROUND = 8, MOST_ROUNDS = 100 };
 
 /* The penalty is approached from above in steps of this ratio, which keeps the weights in play few. */
 static const double PATH_RATIO = 0.25;
 static const double PATH_END = 1e-7;
+
+/* Added to the curvature, as a share of it. Where columns are dependent, Newton's step then runs along the flat
+ * direction until a weight reaches zero. */
+static const double DAMPING = 1e-10;
 
 typedef struct {
     const Dense *hessian;
@@ -16,12 +22,10 @@ typedef struct {
     double *weights;
     double *gradient;
 
-    /* For Newton steps: the weights that are not zero, and their system and direction. */
-    uint32_t *free;
-    size_t free_count;
-    Dense system;
-    double *direction;
-    double *move; /* by weight */
+    /* Newton's method, over the weights that are not zero. */
+    uint32_t *members;
+    Dense factor;
+    double *values, *slopes, *direction;
 } Lasso;
 
 static Penalty penalty_on(const Penalty *penalty, size_t j)
@@ -69,77 +73,59 @@ static void sweep(const Lasso *lasso)
     }
 }
 
-static void find_direction(Lasso *lasso)
+static void factor_members(Lasso *lasso)
 {
     size_t count = 0;
     for (size_t j = 0; j < lasso->count; j++) {
         if (j && lasso->weights[j] == 0)
             continue;
         Penalty penalty = penalty_on(&lasso->penalty, j);
-        double *row = dense_row(&lasso->system, count);
-        lasso->free[count] = j;
+        double *row = dense_row(&lasso->factor, count);
+        lasso->members[count] = j;
         for (size_t k = 0; k <= count; k++)
-            row[k] = dense_row(lasso->hessian, j)[lasso->free[k]];
-        row[count] += penalty.l2;
-        lasso->direction[count++] = downhill_slope(penalty, lasso->weights[j], lasso->gradient[j]);
+            row[k] = dense_row(lasso->hessian, j)[lasso->members[k]];
+        row[count] += row[count] * DAMPING + penalty.l2;
+        lasso->values[count] = lasso->weights[j];
+        lasso->slopes[count++] = downhill_slope(penalty, lasso->weights[j], lasso->gradient[j]);
     }
-    lasso->free_count = count;
-    Dense system = dense_part(&lasso->system, 0, 0, count, count);
-    dense_solve(&system, lasso->direction);
+    lasso->factor.rows = lasso->factor.columns = count;
+    cholesky_factor(&lasso->factor);
 }
 
-static bool has_corner(const Lasso *lasso, size_t j)
+/* Steps to the members' minimum, or as far as the first that reaches zero, where the penalty has a corner. Returns that
+ * member, or 0. */
+static size_t newton_step(const Lasso *lasso)
 {
-    return j && (lasso->penalty.l1 > 0 || lasso->penalty.positive);
-}
+    size_t count = lasso->factor.rows;
+    memcpy(lasso->direction, lasso->slopes, count * sizeof(double));
+    cholesky_solve(&lasso->factor, lasso->direction);
 
-/* Sets the move to `length` times the direction, with each weight stopping at zero. Returns the objective's change. */
-static double try_length(const Lasso *lasso, double length)
-{
-    memset(lasso->move, 0, lasso->count * sizeof *lasso->move);
-    for (size_t k = 0; k < lasso->free_count; k++) {
-        size_t j = lasso->free[k];
-        double to_zero = -lasso->weights[j] / lasso->direction[k];
-        bool stops = has_corner(lasso, j) && to_zero > 0 && to_zero <= length;
-        lasso->move[j] = stops ? -lasso->weights[j] : length * lasso->direction[k];
-    }
-    double change = 0;
-    for (size_t k = 0; k < lasso->free_count; k++) {
-        size_t j = lasso->free[k];
-        Penalty penalty = penalty_on(&lasso->penalty, j);
-        double bend = SIMD_CALL(doubles_dot)(dense_row(lasso->hessian, j), lasso->move, lasso->count);
-        double slope = downhill_slope(penalty, lasso->weights[j], lasso->gradient[j]);
-        change += lasso->move[j] * ((bend + penalty.l2 * lasso->move[j]) / 2 - slope);
-    }
-    return change;
-}
-
-/* As far as the first weight that reaches zero, the direction is sure to lead downhill. */
-static double safe_length(const Lasso *lasso)
-{
+    bool has_corner = lasso->penalty.l1 > 0 || lasso->penalty.positive;
     double length = 1;
-    for (size_t k = 0; k < lasso->free_count; k++) {
-        double to_zero = -lasso->weights[lasso->free[k]] / lasso->direction[k];
-        if (has_corner(lasso, lasso->free[k]) && to_zero > 0)
-            length = fmin(length, to_zero);
+    size_t stopped = 0;
+    for (size_t k = 1; has_corner && k < count; k++) {
+        double inward = lasso->weights[lasso->members[k]] > 0 ? -lasso->direction[k] : lasso->direction[k];
+        if (inward * length > fabs(lasso->values[k])) {
+            length = fabs(lasso->values[k]) / inward;
+            stopped = k;
+        }
     }
-    return length;
+    for (size_t k = 0; k < count; k++) {
+        lasso->values[k] += length * lasso->direction[k];
+        lasso->slopes[k] *= 1 - length;
+    }
+    return stopped;
 }
 
-/* Returns whether the step was cut short by a weight that reached zero. */
-static bool newton_step(Lasso *lasso)
+static void solve_members(Lasso *lasso)
 {
-    find_direction(lasso);
-    double safe = safe_length(lasso);
-    double length = 1;
-    for (int halvings = 0; !(try_length(lasso, length) < 0); halvings++) {
-        if (length == safe)
-            return false;
-        length = halvings < MOST_HALVINGS ? fmax(length / 2, safe) : safe;
+    factor_members(lasso);
+    for (size_t stopped = newton_step(lasso); stopped; stopped = newton_step(lasso)) {
+        lasso->values[stopped] = 0;
+        cholesky_drop(&lasso->factor, stopped, lasso->direction);
     }
-    for (size_t j = 0; j < lasso->count; j++)
-        set_weight(lasso, j, lasso->weights[j] + lasso->move[j]);
-    return safe < 1;
+    for (size_t k = 0; k < lasso->factor.rows; k++)
+        set_weight(lasso, lasso->members[k], lasso->values[k]);
 }
 
 static bool is_within(const Lasso *lasso, double tolerance)
@@ -155,8 +141,7 @@ static void descend(Lasso *lasso, double tolerance)
                 return;
             sweep(lasso);
         }
-        while (newton_step(lasso) && round < MOST_ROUNDS)
-            round++;
+        solve_members(lasso);
     }
 }
 
@@ -171,10 +156,11 @@ bool lasso_solve(const Dense *hessian, const Penalty *penalty, double tolerance,
         .penalty = *penalty,
         .weights = weights,
         .gradient = gradient,
-        .free = arena_new(&arena, uint32_t, count),
-        .system = dense_new(&arena, count, count),
+        .members = arena_new(&arena, uint32_t, count),
+        .factor = dense_new(&arena, count, count),
+        .values = arena_new(&arena, double, count),
+        .slopes = arena_new(&arena, double, count),
         .direction = arena_new(&arena, double, count),
-        .move = arena_new(&arena, double, count),
     };
     if (!arena_ok(&arena, error))
         return false;

@@ -3,6 +3,7 @@
 #include "learn/learner.h"
 
 #include "model/linear.h"
+#include "numeric/dense.h"
 
 typedef struct {
     double smoothing;
@@ -11,42 +12,40 @@ typedef struct {
 /* A class with no rows counts for this many, which keeps the log-odds finite. */
 static const double ABSENT_WEIGHT = 0.5;
 
-/* The weighted sum of a column, or of ones if it is NULL, over the good parts and over the defects. */
-static void sum_by_class(const Samples *train, const float *column, double sums[2])
+/* Adds sign x the log of each column's share, in the class whose rows have these weights. */
+static void add_log_shares(LinearForm *linear, double sign, const Matrix *x, const double *members, double smoothing)
 {
-    double good = 0;
-    double defects = 0;
-    for (size_t i = 0; i < train->x.rows; i++) {
-        double amount = samples_weight(train, i) * (column ? MAX(column[i], 0) : 1);
-        good += amount * (1 - train->y[i]);
-        defects += amount * train->y[i];
+    double total = 0;
+    for (size_t c = 0; c < x->columns; c++) {
+        double sum = fmax(SIMD_CALL(mixed_dot)(matrix_column(x, c), members, x->rows), 0) + smoothing;
+        linear->weights[c] += sign * log(sum);
+        total += sum;
     }
-    sums[0] = good;
-    sums[1] = defects;
+    for (size_t c = 0; c < x->columns; c++)
+        linear->weights[c] -= sign * log(total);
 }
 
 static Form *fit_naive_bayes(const Fit *fit, GError **error)
 {
     const BayesParams *params = fit->params;
     const Samples *train = fit->train;
-    LinearForm *linear = linear_new(train->x.columns, error);
-    if (!linear)
+    g_autoptr(LinearForm) linear = linear_new(train->x.columns, error);
+    g_auto(Arena) arena = {0};
+    double *members = arena_new(&arena, double, train->x.rows);
+    if (!linear || !arena_ok(&arena, error))
         return NULL;
 
-    double sums[2];
-    double totals[2] = {0};
-    for (size_t c = 0; c < linear->inputs; c++) {
-        sum_by_class(train, matrix_column(&train->x, c), sums);
-        linear->weights[c] = log((sums[1] + params->smoothing) / (sums[0] + params->smoothing));
-        totals[0] += sums[0] + params->smoothing;
-        totals[1] += sums[1] + params->smoothing;
+    for (int defective = 0; defective <= 1; defective++) {
+        double size = 0;
+        for (size_t i = 0; i < train->x.rows; i++) {
+            members[i] = train->y[i] == defective ? samples_weight(train, i) : 0;
+            size += members[i];
+        }
+        double sign = defective ? 1 : -1;
+        linear->bias += sign * log(size > 0 ? size : ABSENT_WEIGHT);
+        add_log_shares(linear, sign, &train->x, members, params->smoothing);
     }
-    for (size_t c = 0; c < linear->inputs; c++)
-        linear->weights[c] -= log(totals[1] / totals[0]);
-
-    sum_by_class(train, NULL, sums);
-    linear->bias = log(sums[1] > 0 ? sums[1] : ABSENT_WEIGHT) - log(sums[0] > 0 ? sums[0] : ABSENT_WEIGHT);
-    return (Form *)linear;
+    return (Form *)g_steal_pointer(&linear);
 }
 
 static const ParamSpec bayes_params[] = {

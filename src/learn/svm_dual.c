@@ -1,6 +1,6 @@
 /* Decomposition (Joachims, 1999): solve for the rows that violate optimality most, pass their changes on to every
- * residual y - K b, and repeat. Only the working set's kernel values are stored. The others take about as long to compute
- * as to fetch from memory, so memory is linear in the rows. */
+ * residual y - K b, and repeat. Only the working set's kernel values are stored. The others take about as long to
+ * compute as to fetch from memory, so memory is linear in the rows. */
 #include "learn/svm_dual.h"
 
 #include "base/rng.h"
@@ -9,12 +9,15 @@
 #include "learn/smo.h"
 #include "numeric/moments.h"
 #include "numeric/order.h"
+#include "numeric/shortlist.h"
 
 enum {
-    TASK_VALUES = 1 << 16,            /* kernel values in one task */
-    KEPT_ROWS = WORKING_ROWS / 4, /* the most that pass from one working set to the next */
+    TASK_VALUES = 1 << 17,            /* kernel values in one task */
+    KEPT_ROWS = WORKING_ROWS / 4,     /* the most that pass from one working set to the next */
     STEPS_PER_SET = 8 * WORKING_ROWS, /* after which fresh rows gain more */
 };
+
+G_STATIC_ASSERT(WORKING_ROWS / 2 <= SHORTLIST_MOST);
 
 /* The largest violation that a solution may have; the same measure and value as LIBSVM's. */
 static const double TOLERANCE = 1e-3;
@@ -45,7 +48,7 @@ struct SvmDual {
     double *residuals;
     bool *chosen;
     size_t steps_left;
-    bool warm;      /* there is an earlier solution */
+    bool warm;       /* there is an earlier solution */
     bool set_is_all; /* the working set holds the kernel of every row */
     WorkingSet *set;
     Basis basis;
@@ -95,6 +98,11 @@ static double bias_ceiling(const SvmDual *dual, size_t i)
     return dual->residuals[i] + fall_offset(&dual->betas[i], dual->tube);
 }
 
+static bool is_free(const SvmDual *dual, size_t i)
+{
+    return bias_floor(dual, i) == bias_ceiling(dual, i);
+}
+
 /* Changes of coefficients, on their way to the residuals of places begin .. end - 1. */
 typedef struct {
     SvmDual *dual;
@@ -136,87 +144,53 @@ static void add_change(Changes *changes, size_t place, double before)
         flush_changes(changes);
 }
 
-typedef struct {
-    float key;
-    uint32_t place;
-} Candidate;
+#define SWAP(Type, items, i, j)                                                                                        \
+    do {                                                                                                               \
+        Type kept = (items)[i];                                                                                        \
+        (items)[i] = (items)[j];                                                                                       \
+        (items)[j] = kept;                                                                                             \
+    } while (0)
 
-/* The candidates with the highest keys: a heap, with the lowest at the root. */
-typedef struct {
-    size_t size;
-    Candidate heap[WORKING_ROWS];
-} Shortlist;
-
-static void shortlist_start(Shortlist *list, size_t size)
+/* Moves the chosen places to the front, in their order, and clears the choice. Returns how many there were. */
+static size_t bring_forward(SvmDual *dual, size_t active)
 {
-    list->size = size;
-    for (size_t i = 0; i <= size; i++)
-        list->heap[i] = (Candidate){i < size ? -INFINITY : INFINITY, 0};
-}
-
-static inline void shortlist_offer(Shortlist *list, float key, size_t place)
-{
-    Candidate *heap = list->heap;
-    if (!(key > heap[0].key))
-        return;
-    size_t at = 0;
-    for (size_t child = 1; child < list->size; at = child, child = 2 * child + 1) {
-        child += heap[child + 1].key < heap[child].key;
-        if (heap[child].key >= key)
-            break;
-        heap[at] = heap[child];
+    size_t front = 0;
+    for (size_t i = 0; i < active; i++) {
+        if (!dual->chosen[i])
+            continue;
+        dual->chosen[i] = false;
+        SWAP(uint32_t, dual->rows, i, front);
+        SWAP(Coefficient, dual->betas, i, front);
+        SWAP(double, dual->residuals, i, front);
+        for (size_t c = 0; c < dual->x.columns; c++)
+            SWAP(float, matrix_column(&dual->x, c), i, front);
+        front++;
     }
-    heap[at] = (Candidate){key, place};
+    return front;
 }
 
-typedef struct {
-    size_t count;
-    uint32_t places[WORKING_ROWS];
-} Choice;
-
-static void choose(SvmDual *dual, Choice *choice, size_t place)
+/* The last set's newest free rows stay, or successive sets would undo each other's work. The rows that most want to
+ * rise and to fall join them. */
+static void choose_working_set(SvmDual *dual, size_t active, size_t last_count)
 {
-    if (dual->chosen[place])
-        return;
-    dual->chosen[place] = true;
-    choice->places[choice->count++] = place;
-}
-
-static void choose_listed(SvmDual *dual, Choice *choice, const Shortlist *list)
-{
-    for (size_t i = 0; i < list->size; i++)
-        if (list->heap[i].key > -INFINITY)
-            choose(dual, choice, list->heap[i].place);
-}
-
-/* The last set's free rows stay, or successive sets would undo each other's work. The worst violators join them. */
-static Choice next_choice(SvmDual *dual, size_t active, const Choice *last)
-{
-    Choice choice = {0};
-    if (active <= WORKING_ROWS) {
-        for (; choice.count < active; choice.count++)
-            choice.places[choice.count] = choice.count;
-        return choice;
+    size_t kept = 0;
+    for (size_t i = last_count; i-- > 0 && kept < KEPT_ROWS;) {
+        dual->chosen[i] = is_free(dual, i);
+        kept += dual->chosen[i];
     }
-    for (size_t i = last->count; i-- > 0 && choice.count < KEPT_ROWS;)
-        if (bias_floor(dual, last->places[i]) == bias_ceiling(dual, last->places[i]))
-            choose(dual, &choice, last->places[i]);
 
     Shortlist risers;
     Shortlist fallers;
-    shortlist_start(&risers, (WORKING_ROWS - choice.count) / 2);
-    shortlist_start(&fallers, risers.size);
+    shortlist_start(&risers, (WORKING_ROWS - kept) / 2);
+    shortlist_start(&fallers, (WORKING_ROWS - kept) / 2);
     for (size_t i = 0; i < active; i++) {
         if (dual->chosen[i])
             continue;
         shortlist_offer(&risers, bias_floor(dual, i), i);
         shortlist_offer(&fallers, -bias_ceiling(dual, i), i);
     }
-    choose_listed(dual, &choice, &risers);
-    choose_listed(dual, &choice, &fallers);
-    for (size_t i = 0; i < choice.count; i++)
-        dual->chosen[choice.places[i]] = false;
-    return choice;
+    shortlist_mark(&risers, dual->chosen);
+    shortlist_mark(&fallers, dual->chosen);
 }
 
 static void fill_set_kernel(void *context, size_t begin, size_t end)
@@ -227,18 +201,19 @@ static void fill_set_kernel(void *context, size_t begin, size_t end)
     SIMD_CALL(kernel_block)(&dual->kernel, &rows, &dual->basis, dual->set->kernel + begin * stride, stride);
 }
 
-static void improve(SvmDual *dual, size_t active, const Choice *choice, double tolerance)
+/* Optimises the first `count` places as a working set. */
+static void improve(SvmDual *dual, size_t count, size_t active, double tolerance)
 {
     WorkingSet *set = dual->set;
-    set->count = choice->count;
+    set->count = count;
     set->tube = dual->tube;
-    for (size_t i = 0; i < choice->count; i++) {
-        set->betas[i] = dual->betas[choice->places[i]];
-        set->residuals[i] = (float)dual->residuals[choice->places[i]];
+    for (size_t i = 0; i < count; i++) {
+        set->betas[i] = dual->betas[i];
+        set->residuals[i] = (float)dual->residuals[i];
     }
     if (!dual->set_is_all) {
-        basis_fill(&dual->basis, &dual->x, choice->places, choice->count);
-        tasks_run_blocks(set->count, TASK_VALUES / WORKING_ROWS, fill_set_kernel, dual);
+        basis_fill(&dual->basis, &dual->x, NULL, count);
+        tasks_run_blocks(count, TASK_VALUES / WORKING_ROWS, fill_set_kernel, dual);
         dual->set_is_all = dual->x.rows <= WORKING_ROWS;
     }
     size_t steps = SIMD_CALL(smo_solve)(set, tolerance, MIN(STEPS_PER_SET, dual->steps_left));
@@ -246,12 +221,12 @@ static void improve(SvmDual *dual, size_t active, const Choice *choice, double t
     /* A set counts for no less than it costs to prepare, so that the cap bounds the time. */
     dual->steps_left -= MIN(MAX(steps, WORKING_ROWS), dual->steps_left);
 
-    Changes changes = {.dual = dual, .end = active};
-    for (size_t i = 0; i < choice->count; i++) {
-        Coefficient *beta = &dual->betas[choice->places[i]];
-        double before = beta->value;
-        *beta = set->betas[i];
-        add_change(&changes, choice->places[i], before);
+    Changes changes = {.dual = dual, .begin = count, .end = active};
+    for (size_t i = 0; i < count; i++) {
+        double before = dual->betas[i].value;
+        dual->betas[i] = set->betas[i];
+        dual->residuals[i] = set->residuals[i];
+        add_change(&changes, i, before);
     }
     flush_changes(&changes);
 }
@@ -271,38 +246,18 @@ static BiasRange bias_range(const SvmDual *dual, size_t active)
     return range;
 }
 
-static bool is_in_play(const SvmDual *dual, size_t i, BiasRange range)
-{
-    return bias_floor(dual, i) >= range.ceiling || bias_ceiling(dual, i) <= range.floor;
-}
-
-static size_t count_in_play(const SvmDual *dual, size_t active, BiasRange range)
+/* Chooses the rows that are in some violating pair, if they are few enough to be worth solving for alone. */
+static bool choose_rows_in_play(SvmDual *dual, size_t active, BiasRange range)
 {
     size_t count = 0;
-    for (size_t i = 0; i < active; i++)
-        count += is_in_play(dual, i, range);
-    return count;
-}
-
-#define SWAP(Type, items, i, j)                                                                                        \
-    do {                                                                                                               \
-        Type kept = (items)[i];                                                                                        \
-        (items)[i] = (items)[j];                                                                                       \
-        (items)[j] = kept;                                                                                             \
-    } while (0)
-
-static void bring_forward(SvmDual *dual, size_t active, BiasRange range)
-{
-    for (size_t i = 0, front = 0; i < active; i++) {
-        if (!is_in_play(dual, i, range))
-            continue;
-        SWAP(uint32_t, dual->rows, i, front);
-        SWAP(Coefficient, dual->betas, i, front);
-        SWAP(double, dual->residuals, i, front);
-        for (size_t c = 0; c < dual->x.columns; c++)
-            SWAP(float, matrix_column(&dual->x, c), i, front);
-        front++;
+    for (size_t i = 0; i < active; i++) {
+        dual->chosen[i] = bias_floor(dual, i) >= range.ceiling || bias_ceiling(dual, i) <= range.floor;
+        count += dual->chosen[i];
     }
+    if (count < active * SHRINK_SHARE)
+        return true;
+    memset(dual->chosen, false, active);
+    return false;
 }
 
 static bool optimise(SvmDual *dual, size_t active, double tolerance, GError **error);
@@ -328,28 +283,29 @@ static bool optimise_front(SvmDual *dual, size_t front, size_t active, double to
 
 static bool optimise(SvmDual *dual, size_t active, double tolerance, GError **error)
 {
-    Choice choice = {0};
+    size_t set_count = 0;
     for (;;) {
         BiasRange range = bias_range(dual, active);
         double gap = range.floor - range.ceiling;
         if (!(gap >= tolerance) || !dual->steps_left)
             return true;
 
-        size_t in_play = active > WORKING_ROWS ? count_in_play(dual, active, range) : active;
-        if (in_play < active * SHRINK_SHARE) {
-            bring_forward(dual, active, range);
-            choice.count = 0;
-            if (!optimise_front(dual, in_play, active, MAX(tolerance, gap * FRONT_PROGRESS), error))
+        if (active <= WORKING_ROWS) {
+            improve(dual, active, active, tolerance * ROUNDING_ROOM);
+        } else if (choose_rows_in_play(dual, active, range)) {
+            set_count = 0;
+            if (!optimise_front(dual, bring_forward(dual, active), active, MAX(tolerance, gap * FRONT_PROGRESS), error))
                 return false;
         } else {
-            choice = next_choice(dual, active, &choice);
-            double enough = active > WORKING_ROWS ? gap * SET_PROGRESS : 0;
-            improve(dual, active, &choice, MAX(enough, tolerance * ROUNDING_ROOM));
+            choose_working_set(dual, active, set_count);
+            set_count = bring_forward(dual, active);
+            improve(dual, set_count, active, MAX(tolerance * ROUNDING_ROOM, gap * SET_PROGRESS));
         }
     }
 }
 
-/* From all zeros, most early changes are undone later. They cost less while the rows are few, so rows join in stages. */
+/* From all zeros, most early changes are undone later. They cost less while the rows are few, so rows join in stages.
+ */
 static bool start_roughly(SvmDual *dual, GError **error)
 {
     for (size_t active = 2 * WORKING_ROWS; active < dual->x.rows;) {
@@ -396,7 +352,7 @@ static double choose_bias(const SvmDual *dual, BiasRange range)
 {
     Moments asked = {0};
     for (size_t i = 0; i < dual->x.rows; i++)
-        if (bias_floor(dual, i) == bias_ceiling(dual, i))
+        if (is_free(dual, i))
             moments_add(&asked, bias_floor(dual, i));
     if (!asked.count) {
         moments_add(&asked, isfinite(range.floor) ? range.floor : NAN);

@@ -95,7 +95,7 @@ static bool load_kernel(const json_t *saved, Kernel *kernel)
     while (kernel->kind < KERNEL_KINDS && !g_str_equal(name, KERNEL_NAMES[kernel->kind]))
         kernel->kind++;
     return kernel->kind < KERNEL_KINDS && kernel->degree >= 1 && kernel->degree <= KERNEL_MAX_DEGREE &&
-           kernel->gamma > 0;
+           kernel->gamma >= KERNEL_MIN_GAMMA && kernel->gamma <= KERNEL_MAX_GAMMA;
 }
 
 static Expansion *load_expansion(KernelForm *form, const json_t *saved, const Pack *pack, size_t inputs, GError **error)

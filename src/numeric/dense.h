@@ -1,5 +1,5 @@
-/* The linear algebra of least squares, in double precision: Gram matrices and Cholesky's method. All of it is dot
- * products between rows, cut into tasks by size alone. */
+/* The linear algebra of least squares, in double precision. All of it is dot products between rows, cut into tasks by
+ * size alone. */
 #pragma once
 
 #include "base/arena.h"
@@ -35,10 +35,6 @@ enum { PANEL_FEATURES = 32, PANEL_SAMPLES = 256 };
 
 /* Adds f f' to the symmetric `gram`, for the feature vector f of each sample. */
 bool dense_add_gram(const Dense *gram, size_t samples, FeatureFunc features, const void *context, GError **error);
-
-/* Replaces b by the solution of a x = b, and the symmetric, positive semidefinite a by its Cholesky factor. An unknown
- * whose row depends on the earlier ones, to within rounding, is 0. */
-void dense_solve(const Dense *a, double *b);
 
 /* c += scale x a b' */
 SIMD_DECLARE(void, dense_add_product, (const Dense *c, double scale, const Dense *a, const Dense *b));

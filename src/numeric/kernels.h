@@ -14,6 +14,10 @@ typedef enum {
 
 enum { KERNEL_MAX_DEGREE = 5 };
 
+/* Within what float32 can hold. */
+#define KERNEL_MIN_GAMMA 1e-30
+#define KERNEL_MAX_GAMMA 1e30
+
 typedef struct {
     KernelKind kind;
     int degree;

@@ -10,7 +10,7 @@ enum {
     TILE_ROWS = 4,
     TILE_VECTORS = 2,
     TILE = TILE_ROWS * TILE_VECTORS,
-    INTERLEAVED = 4, /* exponentials whose intermediate values fit in the registers */
+    INTERLEAVED = 4,     /* exponentials whose intermediate values fit in the registers */
     BAND_ROWS = 64,      /* rows that pass over one chunk of the basis while it is in the first cache */
     CHUNK_FLOATS = 5120, /* the size of that chunk */
     LONGEST_CHUNK = 512, /* in rows of the basis; float32 sums run no further */
@@ -42,28 +42,28 @@ static inline Floats clamp(Floats values, float low, float high)
     return floats_min(floats_max(values, floats_splat(low)), floats_splat(high));
 }
 
-/* Replaces each value by 2^(scale x value), to a relative 2e-7. Adding 1.5 x 2^23 leaves the nearest whole number in the
- * low bits, from where it is shifted into the exponent; a minimax polynomial gives the power of the remainder. Each step
- * is taken for several vectors in turn, since one alone would keep the processor waiting. */
+/* Replaces each value by 2^(scale x value), to a relative 2e-7. Adding 1.5 x 2^23 leaves the nearest whole number in
+ * the low bits, from where it is shifted into the exponent; a minimax polynomial gives the power of the remainder. Each
+ * step is taken for several vectors in turn, since one alone would keep the processor waiting. */
 G_ALWAYS_INLINE static inline void exponentiate(Floats *values, int count, float scale, float farthest)
 {
     static const float terms[] = {0.00132647273F, 0.00967151299F, 0.0555073358F, 0.240222424F, 0.693147004F, 1};
     const Floats rounder = floats_splat(0x1.8p23F);
     Floats wholes[INTERLEAVED];
     Floats powers[INTERLEAVED];
-    UNROLLED for (int i = 0; i < count; i++) {
+    UNROLLED for (int i = 0; i < count; i++)
+    {
         values[i] = clamp(values[i], farthest, 0);
         wholes[i] = floats_fma(values[i], floats_splat(scale), rounder);
     }
-    UNROLLED for (int i = 0; i < count; i++) {
+    UNROLLED for (int i = 0; i < count; i++)
+    {
         values[i] = floats_fma(values[i], floats_splat(scale), rounder - wholes[i]);
         powers[i] = floats_splat(terms[0]);
     }
-    UNROLLED for (size_t t = 1; t < G_N_ELEMENTS(terms); t++)
-        UNROLLED for (int i = 0; i < count; i++)
-            powers[i] = floats_fma(values[i], powers[i], floats_splat(terms[t]));
-    UNROLLED for (int i = 0; i < count; i++)
-        values[i] = (Floats)((Bits)powers[i] + ((Bits)wholes[i] << 23));
+    UNROLLED for (size_t t = 1; t < G_N_ELEMENTS(terms); t++) UNROLLED for (int i = 0; i < count; i++) powers[i] =
+        floats_fma(values[i], powers[i], floats_splat(terms[t]));
+    UNROLLED for (int i = 0; i < count; i++) values[i] = (Floats)((Bits)powers[i] + ((Bits)wholes[i] << 23));
 }
 
 static inline Floats polynomial(const Patch *patch, Floats dot)
@@ -86,21 +86,22 @@ G_ALWAYS_INLINE static inline void fill_tiles(const Patch *patch, size_t first, 
     const int count = rows * TILE_VECTORS;
     for (size_t j = patch->begin, end = patch->end; j < end; j += TILE_VECTORS * LANES, out += TILE_VECTORS * LANES) {
         Floats tile[TILE];
-        UNROLLED for (int i = 0; i < count; i++)
-            tile[i] = radial ? -patch->half_norms[first + i / TILE_VECTORS] - floats_load(basis.half_norms + j + i % TILE_VECTORS * LANES)
-                                    : (Floats){0};
+        UNROLLED for (int i = 0; i < count; i++) tile[i] =
+            radial ? -patch->half_norms[first + i / TILE_VECTORS] -
+                         floats_load(basis.half_norms + j + i % TILE_VECTORS * LANES)
+                   : (Floats){0};
 
         const float *x = own.values + first;
         const float *z = basis.x.values + j;
         for (size_t c = 0; c < own.columns; c++, x += own.stride, z += basis.x.stride)
-            UNROLLED for (int i = 0; i < count; i++)
-                tile[i] = floats_fma(floats_splat(x[i / TILE_VECTORS]), floats_load(z + i % TILE_VECTORS * LANES), tile[i]);
+            UNROLLED for (int i = 0; i < count; i++) tile[i] =
+                floats_fma(floats_splat(x[i / TILE_VECTORS]), floats_load(z + i % TILE_VECTORS * LANES), tile[i]);
 
         if (radial)
-            UNROLLED for (int i = 0; i < count; i+=INTERLEAVED)
+            UNROLLED for (int i = 0; i < count; i += INTERLEAVED)
                 exponentiate(tile + i, MIN(count, INTERLEAVED), scale, farthest);
-        UNROLLED for (int i = 0; i < count; i++)
-            floats_store(out + i / TILE_VECTORS * stride + i % TILE_VECTORS * LANES, radial ? tile[i] : polynomial(patch, tile[i]));
+        UNROLLED for (int i = 0; i < count; i++) floats_store(
+            out + i / TILE_VECTORS * stride + i % TILE_VECTORS * LANES, radial ? tile[i] : polynomial(patch, tile[i]));
     }
 }
 
@@ -179,16 +180,18 @@ void SIMD_NAME(kernel_block)(const Kernel *kernel, const Matrix *x, const Basis 
 }
 
 /* out[r x sums] += the dot product of `weights` with row r of `values`. */
-G_ALWAYS_INLINE static inline void add_dots(const float *values, int rows, const float *weights, size_t length, double *out, size_t sums)
+G_ALWAYS_INLINE static inline void add_dots(const float *values, int rows, const float *weights, size_t length,
+                                            double *out, size_t sums)
 {
     Floats tile[TILE] = {0};
     for (size_t j = 0; j < length; j += TILE_VECTORS * LANES)
-        UNROLLED for (int i = 0; i < rows * TILE_VECTORS; i++) {
+        UNROLLED for (int i = 0; i < rows * TILE_VECTORS; i++)
+        {
             size_t at = j + i % TILE_VECTORS * LANES;
-            tile[i] = floats_fma(floats_load(values + i / TILE_VECTORS * length + at), floats_load(weights + at), tile[i]);
+            tile[i] =
+                floats_fma(floats_load(values + i / TILE_VECTORS * length + at), floats_load(weights + at), tile[i]);
         }
-    UNROLLED for (int r = 0; r < rows; r++)
-        out[r * sums] += folded_sum(tile[2 * r] + tile[2 * r + 1]);
+    UNROLLED for (int r = 0; r < rows; r++) out[r * sums] += folded_sum(tile[2 * r] + tile[2 * r + 1]);
 }
 
 static void add_patch(const Patch *patch, const float *weights, size_t sums, double *out)

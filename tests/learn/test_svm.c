@@ -2,22 +2,9 @@
 
 #include "support/check.h"
 #include "support/simulated.h"
+#include "support/slow_kernel.h"
 
 #include <svm.h>
-
-static double slow_kernel(Kernel kernel, const Matrix *x, size_t i, size_t j)
-{
-    double dot = 0;
-    double distance = 0;
-    for (size_t c = 0; c < x->columns; c++) {
-        const float *column = matrix_column(x, c);
-        dot += (double)column[i] * column[j];
-        distance += ((double)column[i] - column[j]) * ((double)column[i] - column[j]);
-    }
-    if (kernel.kind == KERNEL_RBF)
-        return exp(-kernel.gamma * distance);
-    return kernel.kind == KERNEL_LINEAR ? dot : pow(kernel.gamma * dot + 1, kernel.degree);
-}
 
 static double dual_objective(const Samples *train, Kernel kernel, const double *betas)
 {
@@ -27,7 +14,7 @@ static double dual_objective(const Samples *train, Kernel kernel, const double *
         sum += tube * fabs(betas[i]) - signed_target(train, i) * betas[i];
         for (size_t j = 0; betas[i] != 0 && j <= i; j++)
             if (betas[j] != 0)
-                sum += betas[i] * betas[j] * slow_kernel(kernel, &train->x, i, j) / (i == j ? 2 : 1);
+                sum += betas[i] * betas[j] * slow_kernel(kernel, &train->x, i, &train->x, j) / (i == j ? 2 : 1);
     }
     return sum;
 }
@@ -111,7 +98,7 @@ static void compare_with_libsvm(Goal goal, size_t rows, Kernel kernel, double co
 
 TEST(classifier_reaches_the_objective_of_libsvm)
 {
-    compare_with_libsvm(GOAL_PASS_FAIL, 1500, (Kernel){KERNEL_RBF, 1, 0.2}, 1, 3);
+    compare_with_libsvm(GOAL_PASS_FAIL, 3000, (Kernel){KERNEL_RBF, 1, 0.2}, 1, 3);
     compare_with_libsvm(GOAL_PASS_FAIL, 201, (Kernel){KERNEL_RBF, 1, 0.5}, 100, 1);
     compare_with_libsvm(GOAL_PASS_FAIL, 150, (Kernel){KERNEL_LINEAR, 1, 1}, 1, 2);
     compare_with_libsvm(GOAL_PASS_FAIL, 150, (Kernel){KERNEL_POLYNOMIAL, 3, 0.2}, 1, 1);
@@ -119,7 +106,7 @@ TEST(classifier_reaches_the_objective_of_libsvm)
 
 TEST(regression_reaches_the_objective_of_libsvm)
 {
-    compare_with_libsvm(GOAL_MEASUREMENT, 700, (Kernel){KERNEL_RBF, 1, 0.2}, 1, 1);
+    compare_with_libsvm(GOAL_MEASUREMENT, 1300, (Kernel){KERNEL_RBF, 1, 0.2}, 1, 1);
     compare_with_libsvm(GOAL_MEASUREMENT, 150, (Kernel){KERNEL_LINEAR, 1, 1}, 0.1, 1);
     compare_with_libsvm(GOAL_MEASUREMENT, 150, (Kernel){KERNEL_POLYNOMIAL, 2, 0.2}, 1, 1);
 }
