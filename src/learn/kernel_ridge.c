@@ -1,4 +1,4 @@
-/* Kernel ridge regression: minimise sum weight x (y - mean - f(x))^2 + lambda |f|^2. Pass/fail is fitted as 1 and -1.
+/* Kernel ridge regression: minimise sum weight x (y - bias - f(x))^2 + lambda |f|^2. Pass/fail is fitted as 1 and -1.
  * Exactly, that takes time O(n^3) and memory O(n^2). With more rows, f is confined to m random landmarks (Nystrom's
  * method; Williams and Seeger, 2001), which takes time O(n m^2) and memory O(m^2). */
 #include "learn/kernel_learning.h"
@@ -18,21 +18,12 @@ typedef struct {
 
 typedef struct {
     const Samples *train;
-    double mean;
+    double lambda;
     const Expansion *centres;
-    Dense system; /* a row for each centre; with landmarks, then one for the target */
+    size_t count;
+    Dense system;     /* a row for each centre; then, with landmarks, for the bias and for the target */
+    double *solution; /* a weight for each centre, then the bias */
 } Ridge;
-
-static double weighted_mean(const Samples *train)
-{
-    double sum = 0;
-    double total = 0;
-    for (size_t i = 0; i < train->x.rows; i++) {
-        sum += samples_weight(train, i) * signed_target(train, i);
-        total += samples_weight(train, i);
-    }
-    return total > 0 ? sum / total : 0;
-}
 
 /* Rows begin .. end - 1 of the centres' kernel matrix, as far as the diagonal. */
 static void fill_kernel_rows(void *context, size_t begin, size_t end)
@@ -56,48 +47,70 @@ static double rounding_noise(size_t centres)
     return 4 * FLT_EPSILON * sqrt(centres);
 }
 
-/* (K + lambda / weight) a = y */
-static void pose_exactly(const Ridge *ridge, double lambda, double *right)
+/* (K + lambda / weight) a = y - bias, with the bias that makes a sum to zero. */
+static bool solve_exactly(const Ridge *ridge, GError **error)
 {
-    for (size_t i = 0; i < ridge->system.rows; i++) {
+    g_auto(Arena) arena = {0};
+    double *per_bias = arena_new(&arena, double, ridge->count);
+    if (!arena_ok(&arena, error))
+        return false;
+    for (size_t i = 0; i < ridge->count; i++) {
         double *diagonal = dense_row(&ridge->system, i) + i;
-        *diagonal += MAX(lambda / samples_weight(ridge->train, i), *diagonal * rounding_noise(ridge->system.rows));
-        right[i] = signed_target(ridge->train, i) - ridge->mean;
+        *diagonal += MAX(ridge->lambda / samples_weight(ridge->train, i), *diagonal * rounding_noise(ridge->count));
+        ridge->solution[i] = signed_target(ridge->train, i);
+        per_bias[i] = 1;
     }
+    Dense factor = dense_part(&ridge->system, 0, 0, ridge->count, ridge->count);
+    cholesky_factor(&factor);
+    cholesky_solve(&factor, ridge->solution);
+    cholesky_solve(&factor, per_bias);
+
+    double sum = 0;
+    double sum_per_bias = 0;
+    for (size_t i = 0; i < ridge->count; i++) {
+        sum += ridge->solution[i];
+        sum_per_bias += per_bias[i];
+    }
+    double bias = sum_per_bias > 0 ? sum / sum_per_bias : 0;
+    SIMD_CALL(doubles_add)(ridge->solution, -bias, per_bias, ridge->count);
+    ridge->solution[ridge->count] = bias;
+    return true;
 }
 
-/* A sample's kernel with each landmark, then its target; all times the root of its weight. */
+/* A sample's kernel with each landmark, then 1, then its target; all times the root of its weight. */
 static void landmark_features(const void *context, size_t first, size_t begin, const Dense *panel)
 {
     const Ridge *ridge = context;
-    const Basis *centres = &ridge->centres->support;
     Matrix rows = matrix_slice(&ridge->train->x, begin, begin + panel->columns);
-    Basis part = basis_slice(centres, first, MIN(first + panel->rows, centres->x.rows));
+    Basis part = basis_slice(&ridge->centres->support, first, CLAMP(ridge->count, first, first + panel->rows));
     float values[PANEL_SAMPLES][PANEL_FEATURES];
     SIMD_CALL(kernel_block)(&ridge->centres->kernel, &rows, &part, values[0], PANEL_FEATURES);
     for (size_t i = 0; i < rows.rows; i++) {
         double root = sqrt(samples_weight(ridge->train, begin + i));
         for (size_t j = 0; j < part.x.rows; j++)
             dense_row(panel, j)[i] = root * values[i][j];
-        if (part.x.rows < panel->rows)
-            dense_row(panel, part.x.rows)[i] = root * (signed_target(ridge->train, begin + i) - ridge->mean);
+        for (size_t j = part.x.rows; j < panel->rows; j++)
+            dense_row(panel, j)[i] = first + j == ridge->count ? root : root * signed_target(ridge->train, begin + i);
     }
 }
 G_STATIC_ASSERT(PANEL_FEATURES % BASIS_STEP == 0 && PANEL_SAMPLES % BASIS_STEP == 0);
 
-/* (Kmn W Knm + lambda Kmm) a = Kmn W y */
-static bool pose_on_landmarks(const Ridge *ridge, double lambda, double *right, GError **error)
+/* The normal equations of those features, with lambda times the landmarks' own kernel added. */
+static bool solve_on_landmarks(const Ridge *ridge, GError **error)
 {
-    size_t count = ridge->centres->support.x.rows;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < ridge->count; i++) {
         double *row = dense_row(&ridge->system, i);
-        row[i] *= 1 + rounding_noise(count);
+        row[i] *= 1 + rounding_noise(ridge->count);
         for (size_t j = 0; j <= i; j++)
-            row[j] *= lambda;
+            row[j] *= ridge->lambda;
     }
     if (!dense_add_gram(&ridge->system, ridge->train->x.rows, landmark_features, ridge, error))
         return false;
-    memcpy(right, dense_row(&ridge->system, count), count * sizeof *right);
+    size_t unknowns = ridge->count + 1;
+    memcpy(ridge->solution, dense_row(&ridge->system, unknowns), unknowns * sizeof(double));
+    Dense factor = dense_part(&ridge->system, 0, 0, unknowns, unknowns);
+    cholesky_factor(&factor);
+    cholesky_solve(&factor, ridge->solution);
     return true;
 }
 
@@ -129,22 +142,23 @@ static Form *fit_kernel_ridge(const Fit *fit, GError **error)
         return NULL;
 
     g_auto(Arena) arena = {0};
-    Ridge ridge = {fit->train, weighted_mean(fit->train), centres, dense_new(&arena, count + !exact, count + !exact)};
-    double *weights = arena_new(&arena, double, count);
+    Ridge ridge = {
+        .train = fit->train,
+        .lambda = params->lambda,
+        .centres = centres,
+        .count = count,
+        .system = dense_new(&arena, count + 2, count + 2),
+        .solution = arena_new(&arena, double, count + 1),
+    };
     if (!arena_ok(&arena, error))
         return NULL;
     tasks_run_blocks(count, PANEL_FEATURES, fill_kernel_rows, &ridge);
-    if (exact)
-        pose_exactly(&ridge, params->lambda, weights);
-    else if (!pose_on_landmarks(&ridge, params->lambda, weights, error))
+    if (!(exact ? solve_exactly : solve_on_landmarks)(&ridge, error))
         return NULL;
-    Dense square = dense_part(&ridge.system, 0, 0, count, count);
-    cholesky_factor(&square);
-    cholesky_solve(&square, weights);
 
-    form->biases[0] = ridge.mean;
     for (size_t i = 0; i < count; i++)
-        centres->weights[i] = (float)weights[i];
+        centres->weights[i] = (float)ridge.solution[i];
+    form->biases[0] = ridge.solution[count];
     return simplest_form(g_steal_pointer(&form), error);
 }
 

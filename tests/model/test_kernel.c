@@ -93,7 +93,7 @@ TEST(the_exponential_is_accurate_over_its_range)
         SIMD_CALL(kernel_block)(&(Kernel){KERNEL_RBF, 1, M_LN2}, &origin, &basis, values, POINTS);
         assert_near(values[0], 1, 0);
         for (size_t i = 0; i < POINTS; i++)
-            assert_near(values[i] * exp2(x.values[i] * x.values[i]), 1, 3e-7);
+            assert_near(values[i] * exp2((double)x.values[i] * x.values[i]), 1, 3e-7);
     }
 }
 

@@ -1,9 +1,12 @@
 """The kernel and linear learners against scikit-learn, on simulated rows."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import ElasticNet, LogisticRegression
+from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import SVC, SVR
 
@@ -19,6 +22,12 @@ def simulate(rows, columns, shared=0.5, seed=0):
     y = x[:, 0] - x[:, 1] / 2 + x[:, 2] ** 2 / 2 + rng.normal(scale=0.5, size=rows)
     arrays = x, (y - y.mean()) / y.std(), rng.uniform(0.2, 3, rows)
     return [a.astype(np.float32).astype(float) for a in arrays]
+
+
+def ridge_outputs(kernel, strength, x, y, weight, fresh):
+    """KernelRidge has no intercept, but a large constant in its kernel acts as one with no penalty."""
+    between = partial(pairwise_kernels, Y=x, metric=KERNELS[kernel], filter_params=True, gamma=0.2, degree=2)
+    return KernelRidge(strength, kernel="precomputed").fit(between(x) + 1e6, y, weight).predict(between(fresh) + 1e6)
 
 
 def linear_terms(form, columns):
@@ -45,24 +54,20 @@ def test_svm_outputs(kernel):
 def test_kernel_ridge(kernel, classify):
     x, y, weight = simulate(700, 6)
     target = np.where(y > 0.8, 1, -1) if classify else y
-    mean = np.average(target, weights=weight)
-    peer = KernelRidge(alpha=0.5, kernel=KERNELS[kernel], gamma=0.2, degree=2).fit(x, target - mean, weight)
     train = Samples(x, y > 0.8 if classify else y, weight=weight)
     fresh = simulate(200, 6, seed=1)[0]
     ours = fit("kernel-ridge", train, f"kernel={kernel} lambda=0.5 gamma=0.2").score(Samples(fresh))
-    np.testing.assert_allclose(ours, mean + peer.predict(fresh), atol=1e-3)
+    np.testing.assert_allclose(ours, ridge_outputs(kernel, 0.5, x, target, weight, fresh), atol=1e-3)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_landmarks_that_span_the_rows_give_the_exact_fit(kernel):
     x, y, weight = simulate(1100, 6)
     x = x[np.arange(1100) % 20]
-    mean = np.average(y, weights=weight)
-    peer = KernelRidge(alpha=3, kernel=KERNELS[kernel], gamma=0.2, degree=2).fit(x, y - mean, weight)
     form = fit(
-        "kernel-ridge", Samples(x, y, weight=weight), f"kernel={kernel} lambda=3 gamma=0.2 exact_rows=1 landmarks=320"
+        "kernel-ridge", Samples(x, y, weight=weight), f"kernel={kernel} lambda=3 gamma=0.2 exact_rows=1 landmarks=319"
     )
-    np.testing.assert_allclose(form.score(Samples(x)), mean + peer.predict(x), atol=1e-4)
+    np.testing.assert_allclose(form.score(Samples(x)), ridge_outputs(kernel, 3, x, y, weight, x), atol=1e-4)
 
 
 @pytest.mark.parametrize(
