@@ -7,7 +7,8 @@
 
 enum { SWEEPS_PER_ROUND = 8, MOST_ROUNDS = 100 };
 
-/* The penalty is approached from above in steps of this ratio, which keeps the weights in play few. */
+/* From a cold start, l1 is approached from above in steps of this ratio, which keeps the weights in play few. The steps
+ * end at this share of the first slope. */
 static const double PATH_RATIO = 0.25;
 static const double PATH_END = 1e-7;
 

@@ -21,8 +21,6 @@ G_STATIC_ASSERT(BASIS_STEP % (TILE_VECTORS * LANES) == 0);
 static const float EXPONENT_LIMIT = 60;
 static const float VALUE_LIMIT = 0x1p60F;
 
-#define UNROLLED _Pragma("GCC unroll 16")
-
 typedef float Quad __attribute__((vector_size(16)));
 typedef uint32_t Bits __attribute__((vector_size(SIMD_BYTES)));
 
@@ -51,19 +49,19 @@ G_ALWAYS_INLINE static inline void exponentiate(Floats *values, int count, float
     const Floats rounder = floats_splat(0x1.8p23F);
     Floats wholes[INTERLEAVED];
     Floats powers[INTERLEAVED];
-    UNROLLED for (int i = 0; i < count; i++)
-    {
+    for (int i = 0; i < count; i++) {
         values[i] = clamp(values[i], farthest, 0);
         wholes[i] = floats_fma(values[i], floats_splat(scale), rounder);
     }
-    UNROLLED for (int i = 0; i < count; i++)
-    {
+    for (int i = 0; i < count; i++) {
         values[i] = floats_fma(values[i], floats_splat(scale), rounder - wholes[i]);
         powers[i] = floats_splat(terms[0]);
     }
-    UNROLLED for (size_t t = 1; t < G_N_ELEMENTS(terms); t++) UNROLLED for (int i = 0; i < count; i++) powers[i] =
-        floats_fma(values[i], powers[i], floats_splat(terms[t]));
-    UNROLLED for (int i = 0; i < count; i++) values[i] = (Floats)((Bits)powers[i] + ((Bits)wholes[i] << 23));
+    for (size_t t = 1; t < G_N_ELEMENTS(terms); t++)
+        for (int i = 0; i < count; i++)
+            powers[i] = floats_fma(values[i], powers[i], floats_splat(terms[t]));
+    for (int i = 0; i < count; i++)
+        values[i] = (Floats)((Bits)powers[i] + ((Bits)wholes[i] << 23));
 }
 
 static inline Floats polynomial(const Patch *patch, Floats dot)
@@ -86,22 +84,26 @@ G_ALWAYS_INLINE static inline void fill_tiles(const Patch *patch, size_t first, 
     const int count = rows * TILE_VECTORS;
     for (size_t j = patch->begin, end = patch->end; j < end; j += TILE_VECTORS * LANES, out += TILE_VECTORS * LANES) {
         Floats tile[TILE];
-        UNROLLED for (int i = 0; i < count; i++) tile[i] =
-            radial ? -patch->half_norms[first + i / TILE_VECTORS] -
-                         floats_load(basis.half_norms + j + i % TILE_VECTORS * LANES)
-                   : (Floats){0};
+        for (int i = 0; i < count; i++) {
+            Floats theirs = floats_load(basis.half_norms + j + i % TILE_VECTORS * LANES);
+            tile[i] = radial ? -patch->half_norms[first + i / TILE_VECTORS] - theirs : (Floats){0};
+        }
 
         const float *x = own.values + first;
         const float *z = basis.x.values + j;
         for (size_t c = 0; c < own.columns; c++, x += own.stride, z += basis.x.stride)
-            UNROLLED for (int i = 0; i < count; i++) tile[i] =
-                floats_fma(floats_splat(x[i / TILE_VECTORS]), floats_load(z + i % TILE_VECTORS * LANES), tile[i]);
+            for (int i = 0; i < count; i++)
+                tile[i] =
+                    floats_fma(floats_splat(x[i / TILE_VECTORS]), floats_load(z + i % TILE_VECTORS * LANES), tile[i]);
 
-        if (radial)
-            UNROLLED for (int i = 0; i < count; i += INTERLEAVED)
+#pragma GCC unroll 2
+        for (int i = 0; i < count; i += INTERLEAVED)
+            if (radial)
                 exponentiate(tile + i, MIN(count, INTERLEAVED), scale, farthest);
-        UNROLLED for (int i = 0; i < count; i++) floats_store(
-            out + i / TILE_VECTORS * stride + i % TILE_VECTORS * LANES, radial ? tile[i] : polynomial(patch, tile[i]));
+#pragma GCC unroll 8
+        for (int i = 0; i < count; i++)
+            floats_store(out + i / TILE_VECTORS * stride + i % TILE_VECTORS * LANES,
+                         radial ? tile[i] : polynomial(patch, tile[i]));
     }
 }
 
@@ -120,6 +122,7 @@ static size_t fill_rows(const Patch *patch, size_t first, float *out, size_t str
     return whole ? TILE_ROWS : 1;
 }
 
+/* Adds quads of lanes first, which takes fewer instructions than floats_sum. */
 static inline float folded_sum(Floats values)
 {
     Quad quads[LANES / 4];
@@ -185,13 +188,13 @@ G_ALWAYS_INLINE static inline void add_dots(const float *values, int rows, const
 {
     Floats tile[TILE] = {0};
     for (size_t j = 0; j < length; j += TILE_VECTORS * LANES)
-        UNROLLED for (int i = 0; i < rows * TILE_VECTORS; i++)
-        {
+        for (int i = 0; i < rows * TILE_VECTORS; i++) {
             size_t at = j + i % TILE_VECTORS * LANES;
             tile[i] =
                 floats_fma(floats_load(values + i / TILE_VECTORS * length + at), floats_load(weights + at), tile[i]);
         }
-    UNROLLED for (int r = 0; r < rows; r++) out[r * sums] += folded_sum(tile[2 * r] + tile[2 * r + 1]);
+    for (int r = 0; r < rows; r++)
+        out[r * sums] += folded_sum(tile[2 * r] + tile[2 * r + 1]);
 }
 
 static void add_patch(const Patch *patch, const float *weights, size_t sums, double *out)

@@ -144,12 +144,11 @@ static void check_memory_failures(const Case *c, Goal goal)
         g_autoptr(GError) error = NULL;
         arena_fail_after(countdown);
         g_autoptr(Form) form = learner_fit(c->learner, &(Fit){.train = train, .params = params->values}, &error);
-        arena_fail_after(0);
-        if (form) {
-            assert_no_error(error);
-            assert_true(countdown > 2);
+        if (arena_fail_after(0) > 0) {
+            assert_non_null(form);
             return;
         }
+        assert_null(form);
         assert_error_says(error, "out of memory");
     }
 }
