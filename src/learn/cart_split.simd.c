@@ -1,12 +1,12 @@
 /* A column offers a list of cuts, each with the sums on its left; these come from a histogram, or in a small node
- * from comparing every pair of rows. The gains of a list are then worked out as vectors. */
+ * from comparing every pair of rows. The gains of a list are then worked out as vectors. Random cuts, being one to
+ * a column, fill a vector with columns instead. */
 #include "learn/cart_split.h"
 #include "base/lanes.h"
 
 enum { SMALL_NODE = 32 }; /* rows */
 
-/* Missing values are on the right. Past `count`, a vector reads cuts with every row on the left, which are not allowed.
- */
+/* Missing values are on the right. The padding after `count` has every row on the left, so it never wins. */
 typedef struct {
     size_t count;
     Tally all, missing;

@@ -36,6 +36,17 @@ static bool succeeded(int status, GError **error)
     return status == 0 || FAIL(error, ERROR_LIBRARY, "LightGBM failed: %s", LGBM_GetLastError());
 }
 
+static void append_categories(GString *text, const Matrix *x)
+{
+    const char *separator = " categorical_feature=";
+    for (size_t c = 0; c < x->columns; c++) {
+        if (x->levels[c]) {
+            g_string_append_printf(text, "%s%zu", separator, c);
+            separator = ",";
+        }
+    }
+}
+
 static char *settings_text(const Samples *train, const BoostingParams *params, int seed)
 {
     const Matrix *x = &train->x;
@@ -53,7 +64,8 @@ static char *settings_text(const Samples *train, const BoostingParams *params, i
         {"cat_l2", params->category_l2},
     };
     GString *text = g_string_new("num_threads=1 verbosity=-1 deterministic=true metric=none bagging_freq=1");
-    g_string_append(text, " force_row_wise=true is_enable_sparse=false enable_bundle=false");
+    /* Process records are dense. Without a pool size, in MB, every possible leaf gets histograms of every column. */
+    g_string_append(text, " force_row_wise=true is_enable_sparse=false enable_bundle=false histogram_pool_size=512");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         g_string_append_printf(text, " %s=%s", numbers[i].name, number_text(numbers[i].value).chars);
     g_string_append_printf(text, " objective=%s seed=%d extra_trees=%s",
@@ -62,15 +74,10 @@ static char *settings_text(const Samples *train, const BoostingParams *params, i
     g_string_append_printf(text, " max_depth=%d num_leaves=%d min_data_in_leaf=%d min_data_per_group=%d", params->depth,
                            params->depth ? MIN(params->leaves, 1 << params->depth) : params->leaves, params->min_leaf,
                            params->min_category);
-    g_string_append_printf(text, " max_bin=%d bin_construct_sample_cnt=%d", params->bins, BINNING_ROWS);
-
-    const char *separator = " categorical_feature=";
-    for (size_t c = 0; c < x->columns; c++) {
-        if (x->levels[c]) {
-            g_string_append_printf(text, "%s%zu", separator, c);
-            separator = ",";
-        }
-    }
+    /* A value that is rare in a sample may be common enough in the table to deserve a bin. */
+    g_string_append_printf(text, " max_bin=%d bin_construct_sample_cnt=%d min_data_in_bin=%d", params->bins,
+                           BINNING_ROWS, x->rows > BINNING_ROWS ? 1 : 3);
+    append_categories(text, x);
     return g_string_free_and_steal(text);
 }
 
