@@ -71,8 +71,9 @@ double cell_read(const Notation *notation, Span text, size_t row, Tally *tally)
 {
     text = span_trim(text);
     double value = NAN;
-    CellKind kind =
-        cell_is_listed(notation->missing, text) ? CELL_MISSING : parse_any_width(notation, text, &value, &tally->clues);
+    CellKind kind = notation->missing && cell_is_listed(notation->missing, text)
+                        ? CELL_MISSING
+                        : parse_any_width(notation, text, &value, &tally->clues);
     tally->counts[kind]++;
     if (kind == CELL_MISSING)
         return NAN;

@@ -7,6 +7,7 @@
 /* The distinct cells of a column within one piece. */
 typedef struct {
     size_t count;
+    bool untidy; /* some may be padded, or stand for missing */
     const char **texts;
     uint64_t *hashes; /* by label_hash */
 } Spellings;

@@ -3,7 +3,7 @@
 #include "io/cell.h"
 #include "io/guard.h"
 
-enum { ROWS_TO_TYPE = 12, MOST_HEADER_ROWS = 8 };
+enum { ROWS_TO_TYPE = 8, MOST_HEADER_ROWS = 8 };
 
 static Span cell_at(const Header *header, size_t row, size_t column)
 {

@@ -25,15 +25,11 @@ static bool survey_piece(void *context, size_t index, GError **error)
     if (!survey.plain_ascii && !source_check(&input->source, text, error))
         return false;
 
-    size_t lines = survey.lines + (text.size && !ends_cell(text.chars[text.size - 1], '\n'));
-    size_t commas_per_row = input->layout.least_width - 1;
-    cutting->pieces[index] = (Piece){
-        .input = input,
-        .text = text,
-        .line_count = lines,
-        .open_quote = survey.has_quotes ? records_open_quote(text, input->layout.separator) : NULL,
-        .room = commas_per_row ? MIN(lines, survey.separators / commas_per_row + 1) : lines,
-    };
+    survey.lines += text.size && !ends_cell(text.chars[text.size - 1], '\n');
+    survey.can_overrun =
+        input->source.text.chars + input->source.text.size - (text.chars + text.size) >= RECORDS_PADDING;
+    const char *open_quote = survey.has_quotes ? records_open_quote(text, input->layout.separator) : NULL;
+    cutting->pieces[index] = (Piece){.input = input, .text = text, .survey = survey, .open_quote = open_quote};
     source_release(&input->source, text);
     return true;
 }
@@ -48,8 +44,9 @@ static bool fail_on_quote(const Input *input, size_t line, GError **error)
 static void extend(Piece *piece, const Piece *next)
 {
     piece->text.size += next->text.size;
-    piece->line_count += next->line_count;
-    piece->room += next->room;
+    piece->survey.can_overrun = false;
+    piece->survey.lines += next->survey.lines;
+    piece->survey.separators += next->survey.separators;
     Span rest = span_after(piece->text, piece->open_quote - piece->text.chars);
     piece->open_quote = records_open_quote(rest, piece->input->layout.separator);
 }
@@ -62,6 +59,7 @@ bool pieces_cut(GArray *pieces, Input *input, GError **error)
     if (!arena_ok(&arena, error) || !tasks_run(count, survey_piece, &cutting, error))
         return false;
 
+    size_t row_separators = input->layout.least_width - 1;
     size_t line = input->layout.first_line;
     for (size_t i = 0; i < count;) {
         Piece piece = cutting.pieces[i++];
@@ -71,8 +69,9 @@ bool pieces_cut(GArray *pieces, Input *input, GError **error)
             return fail_on_quote(input, source_line(&input->source, piece.open_quote), error);
         if (piece.text.size > MOST_PIECE_BYTES)
             return FAIL(error, ERROR_DATA, "%s:%zu: a row is longer than the limit of 1 GiB", input->source.name, line);
+        piece.room = MIN(piece.survey.lines, row_separators ? piece.survey.separators / row_separators : SIZE_MAX);
         piece.first_line = line;
-        line += piece.line_count;
+        line += piece.survey.lines;
         g_array_append_val(pieces, piece);
     }
     input->line_count = line;
@@ -121,7 +120,7 @@ static bool check_shape(const Piece *piece, const Records *records, size_t recor
 }
 
 /* Copies a row that stops short of the blank columns at the end, and fills it out. */
-static bool pad_short_rows(Rows *rows, const size_t *widths, size_t width, Arena *arena, GError **error)
+static bool pad_short_rows(Rows *rows, const uint32_t *widths, size_t width, Arena *arena, GError **error)
 {
     Cell *cells = arena_new(arena, Cell, rows->count * width);
     if (!arena_ok(arena, error))
@@ -140,12 +139,11 @@ bool piece_load(const Piece *piece, Rows *rows, Arena *arena, const ReadOptions 
     const Input *input = piece->input;
     const Layout *layout = &input->layout;
     Records *records = &rows->records;
-    if (!records_split(records, arena, piece->text, layout->separator, error))
+    if (!records_split_surveyed(records, arena, piece->text, layout->separator, piece->survey, error))
         return false;
-    source_release(&input->source, piece->text);
     rows->count = 0;
     rows->rows = arena_new(arena, Record, records->count);
-    size_t *widths = arena_new(arena, size_t, records->count);
+    rows->spare = arena_new(arena, uint32_t, records->count);
     if (!arena_ok(arena, error))
         return false;
 
@@ -162,11 +160,11 @@ bool piece_load(const Piece *piece, Rows *rows, Arena *arena, const ReadOptions 
             if (!check_shape(piece, records, i, error))
                 return false;
             any_short = any_short || width < layout->width;
-            widths[rows->count] = width;
+            rows->spare[rows->count] = width;
             rows->rows[rows->count++] = records->records[i];
         }
     }
     if (records->broken)
         return fail_on_quote(input, piece->first_line + records->records[records->count].line, error);
-    return !any_short || pad_short_rows(rows, widths, layout->width, arena, error);
+    return !any_short || pad_short_rows(rows, rows->spare, layout->width, arena, error);
 }

@@ -1,6 +1,7 @@
 /* A file's rows are read in pieces of whole records, small enough to stay in a core's cache. */
 #pragma once
 
+#include "io/decimals.h"
 #include "io/layout.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
     const Input *input;
     Span text;
     size_t first_line;
-    size_t line_count;
+    Survey survey;          /* counts a last line that has no end too */
     const char *open_quote; /* at the end of the text */
     size_t first_row;       /* of the room that the table has for it */
     size_t room;
@@ -27,6 +28,7 @@ typedef struct {
     Records records;
     Record *rows;
     size_t count;
+    uint32_t *spare; /* room for a number for each row */
 } Rows;
 
 /* Appends the pieces of an input, having checked its text. */
@@ -34,7 +36,7 @@ bool pieces_cut(GArray *pieces, Input *input, GError **error);
 
 bool piece_load(const Piece *piece, Rows *rows, Arena *arena, const ReadOptions *options, GError **error);
 
-static inline Span rows_cell(const Rows *rows, size_t row, size_t place)
+static inline Cells rows_cells(const Rows *rows, size_t place)
 {
-    return cell_span(&rows->records, rows->records.cells[rows->rows[row].first_cell + place]);
+    return (Cells){&rows->records, rows->rows, rows->count, place};
 }

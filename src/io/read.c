@@ -4,6 +4,7 @@
 
 #include "base/tasks.h"
 #include "io/field.h"
+#include "table/pages.h"
 
 enum { SAMPLED_PIECES = 3, SAMPLED_ROWS = 48, MOST_PASSES = 4 };
 
@@ -175,10 +176,11 @@ static bool take_sample(Reader *reader, GError **error)
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
-        for (size_t row = 0; row < rows.count; row += rows.count * count / SAMPLED_ROWS + 1)
-            for (size_t j = 0; j < reader->field_count; j++)
-                cell_read(&reader->fields[j].notation, rows_cell(&rows, row, piece->input->places[j]), row,
-                          &reader->fields[j].tally);
+        for (size_t j = 0; j < reader->field_count; j++) {
+            Cells cells = rows_cells(&rows, piece->input->places[j]);
+            for (size_t row = 0; row < rows.count; row += rows.count * count / SAMPLED_ROWS + 1)
+                cell_read(&reader->fields[j].notation, cells_at(&cells, row), row, &reader->fields[j].tally);
+        }
     }
     return true;
 }
@@ -194,20 +196,42 @@ static Evidence gather_evidence(const Reader *reader)
     return evidence;
 }
 
-static bool prepare_field(Field *field, size_t rows, size_t piece_count, GError **error)
+static size_t bytes_wanted(const Field *field, size_t rows)
 {
-    Column *column = field->column;
-    if (field->notation.kind == CELL_WORD) {
-        column->codes = arena_new(&column->arena, int32_t, rows);
-        column->numbers = NULL;
-    } else if (!column->numbers) {
-        column->numbers = arena_new(&column->arena, double, rows);
+    if (field->notation.kind == CELL_WORD)
+        return field->column->codes ? 0 : (rows + rows % 2) * sizeof(int32_t);
+    return field->column->numbers ? 0 : rows * sizeof(double);
+}
+
+/* The columns share one block, which is large enough for huge pages. */
+static bool allocate_cells(Reader *reader, GError **error)
+{
+    Table *table = reader->table;
+    size_t size = 0;
+    for (size_t i = 0; i < reader->field_count; i++)
+        size += bytes_wanted(&reader->fields[i], table->rows);
+    char *block = arena_alloc_dense(&table->arena, size, 1);
+    if (!arena_ok(&table->arena, error))
+        return false;
+
+    for (Field *field = reader->fields; field < reader->fields + reader->field_count; field++) {
+        Column *column = field->column;
+        void *cells = block;
+        block += bytes_wanted(field, table->rows);
+        if (field->notation.kind != CELL_WORD) {
+            column->numbers = column->numbers ? column->numbers : cells;
+        } else if (!column->codes) {
+            column->codes = cells;
+            column->numbers = NULL;
+        }
+        if (!column->texts && json_object_get(field->stated, "text"))
+            column->texts = arena_new(&column->arena, const char *, table->rows);
+        if (!field->spellings && (column->codes || column->texts))
+            field->spellings = arena_new(&field->scratch, Spellings, reader->pieces->len);
+        if (!arena_ok(&column->arena, error) || !arena_ok(&field->scratch, error))
+            return false;
     }
-    if (!column->texts && json_object_get(field->stated, "text"))
-        column->texts = arena_new(&column->arena, const char *, rows);
-    if (column->codes || column->texts)
-        field->spellings = arena_new(&field->scratch, Spellings, piece_count);
-    return arena_ok(&column->arena, error) && arena_ok(&field->scratch, error);
+    return true;
 }
 
 /* Marks the fields whose notation changes, and returns whether there are any. */
@@ -249,6 +273,7 @@ static bool read_piece(void *context, size_t index, GError **error)
         if (field->pending && field->spellings && !field_read_labels(field, piece, index, &rows, place, error))
             return false;
     }
+    source_release(&piece->input->source, piece->text);
     return true;
 }
 
@@ -263,13 +288,9 @@ static bool merge_labels(void *context, size_t index, GError **error)
 
 static bool read_cells(Reader *reader, GError **error)
 {
-    for (size_t pass = 0; pass < MOST_PASSES && choose_notations(reader, pass == 0); pass++) {
-        for (Field *field = reader->fields; field < reader->fields + reader->field_count; field++)
-            if (field->pending && !prepare_field(field, reader->table->rows, reader->pieces->len, error))
-                return false;
-        if (!tasks_run(reader->pieces->len, read_piece, reader, error))
+    for (size_t pass = 0; pass < MOST_PASSES && choose_notations(reader, pass == 0); pass++)
+        if (!allocate_cells(reader, error) || !tasks_run(reader->pieces->len, read_piece, reader, error))
             return false;
-    }
     if (!tasks_run(reader->field_count, merge_labels, reader, error))
         return false;
     Evidence evidence = gather_evidence(reader);

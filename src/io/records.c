@@ -2,18 +2,29 @@
 
 bool records_split(Records *records, Arena *arena, Span text, char separator, GError **error)
 {
-    Survey survey = SIMD_CALL(records_survey)(text, separator);
+    return records_split_surveyed(records, arena, text, separator, SIMD_CALL(records_survey)(text, separator), error);
+}
+
+bool records_split_surveyed(Records *records, Arena *arena, Span text, char separator, Survey survey, GError **error)
+{
+    bool plain = !survey.has_quotes && separator != BLANKS;
+    char *copy = plain && survey.can_overrun ? NULL : arena_new(arena, char, text.size + RECORDS_PADDING);
     *records = (Records){
-        .text = arena_new(arena, char, text.size + RECORDS_PADDING),
-        .cells = arena_new(arena, Cell, survey.separators + survey.lines + 1),
+        .text = copy ? copy : text.chars,
+        .cells = arena_new(arena, Cell, survey.separators + survey.lines + RECORDS_PADDING),
         .records = arena_new(arena, Record, survey.lines + 2),
     };
     if (!arena_ok(arena, error))
         return false;
-    memcpy(records->text, text.chars, text.size);
-    if (text.size && !ends_cell(text.chars[text.size - 1], '\n'))
-        records->text[text.size++] = '\n';
-    SIMD_CALL(records_cut)(records, text.size, separator);
+    if (copy) {
+        memcpy(copy, text.chars, text.size);
+        if (text.size && !ends_cell(text.chars[text.size - 1], '\n'))
+            copy[text.size++] = '\n';
+    }
+    if (plain)
+        SIMD_CALL(records_cut_plain)(records, text.size, separator);
+    else
+        SIMD_CALL(records_cut)(records, copy, text.size, separator);
     return true;
 }
 

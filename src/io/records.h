@@ -13,6 +13,7 @@ typedef struct {
     size_t separators;
     bool has_quotes;
     bool plain_ascii; /* and no zero byte */
+    bool can_overrun; /* for the caller to set: RECORDS_PADDING bytes after the text may be read */
 } Survey;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 } Record;
 
 typedef struct {
-    char *text; /* a copy, with doubled quotes undone, and zeros after it */
+    const char *text; /* with doubled quotes undone; it may be read a little past its end */
     Cell *cells;
     Record *records; /* and one more, which marks their end */
     size_t count;
@@ -34,10 +35,12 @@ typedef struct {
 } Records;
 
 SIMD_DECLARE(Survey, records_survey, (Span text, char separator));
-SIMD_DECLARE(void, records_cut, (Records * records, size_t size, char separator));
+SIMD_DECLARE(void, records_cut, (Records * records, char *text, size_t size, char separator));
+SIMD_DECLARE(void, records_cut_plain, (Records * records, size_t size, char separator));
 
 /* The text is under 4 GiB. */
 bool records_split(Records *records, Arena *arena, Span text, char separator, GError **error);
+bool records_split_surveyed(Records *records, Arena *arena, Span text, char separator, Survey survey, GError **error);
 
 /* The quote that is still open at the end of the text, or NULL. The text begins with a record, or with that quote. */
 const char *records_open_quote(Span text, char separator);

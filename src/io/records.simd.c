@@ -2,7 +2,7 @@
 #include "io/records.h"
 #include "base/lanes.h"
 
-enum { STRIDE = 64 };
+enum { STRIDE = 64, CELLS_AT_ONCE = 6 };
 
 static inline uint64_t bits_equal(const char *text, char byte)
 {
@@ -126,10 +126,9 @@ static inline size_t take_quoted(Scanner *scanner, size_t quote, Cell *cell)
     return scanner->line == first_line ? end : scanner->size;
 }
 
-void SIMD_NAME(records_cut)(Records *records, size_t size, char separator)
+void SIMD_NAME(records_cut)(Records *records, char *text, size_t size, char separator)
 {
-    Scanner scanner = {.text = records->text, .size = size, .separator = separator};
-    const char *text = records->text;
+    Scanner scanner = {.text = text, .size = size, .separator = separator};
     Cell *cells = records->cells;
     uint32_t count = 0;
     size_t begin = 0;
@@ -150,5 +149,46 @@ void SIMD_NAME(records_cut)(Records *records, size_t size, char separator)
             records->records[++records->count] = (Record){count, ++scanner.line};
         }
         begin = end + 1;
+    }
+}
+
+/* The same for text with no quotes, where every mark ends a cell. Cells are written several at a time, past the last,
+ * since a loop that ends exactly is mispredicted in every block. */
+void SIMD_NAME(records_cut_plain)(Records *records, size_t size, char separator)
+{
+    const char *text = records->text;
+    Cell *cells = records->cells;
+    uint32_t count = 0;
+    uint32_t lines = 0;
+    uint32_t begin = 0;
+    uint64_t returns = 0;
+    for (size_t block = 0; block < size; block += STRIDE) {
+        uint64_t carried = returns >> (STRIDE - 1);
+        returns = bits_equal(text + block, '\r');
+        uint64_t line_ends = returns | (bits_equal(text + block, '\n') & ~(returns << 1 | carried));
+        uint64_t ends =
+            (line_ends | bits_equal(text + block, separator)) & UINT64_MAX >> (STRIDE - MIN(size - block, STRIDE));
+        for (line_ends &= ends; line_ends; line_ends &= line_ends - 1) {
+            lines++;
+            records->records[lines] =
+                (Record){count + __builtin_popcountll(ends & (line_ends ^ (line_ends - 1))), lines};
+        }
+        Cell *next = cells + count;
+        uint32_t from = begin;
+        count += __builtin_popcountll(ends);
+        begin = ends ? block + STRIDE - __builtin_clzll(ends) : begin;
+        while (ends) {
+            for (int i = 0; i < CELLS_AT_ONCE; i++, ends &= ends - 1) {
+                uint32_t end = block + (ends ? __builtin_ctzll(ends) : STRIDE);
+                *next++ = (Cell){from, end - from};
+                from = end + 1;
+            }
+        }
+    }
+    records->count = lines;
+    for (size_t i = 1; i < lines; i++) {
+        Cell *first = &cells[records->records[i].first_cell];
+        if (first->size && text[first->begin] == '\n') /* the second half of CR LF */
+            *first = (Cell){first->begin + 1, first->size - 1};
     }
 }

@@ -211,8 +211,33 @@ static double take_date(Span *text, bool month_first, unsigned *clues)
     return day_and_month_in_either_order(fields, mark, month_first, clues);
 }
 
+/* A short cut for the commonest spelling by far: 2021-10-05 10:33:00. */
+static double parse_iso(Span text)
+{
+    const char *chars = text.chars;
+    if (text.size != 19 || chars[4] != '-' || chars[7] != '-' || (chars[10] != ' ' && chars[10] != 'T') ||
+        chars[13] != ':' || chars[16] != ':')
+        return NAN;
+    static const int starts[] = {0, 2, 5, 8, 11, 14, 17};
+    int pairs[G_N_ELEMENTS(starts)];
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+        unsigned tens = chars[starts[i]] - '0';
+        unsigned ones = chars[starts[i] + 1] - '0';
+        if (tens > 9 || ones > 9)
+            return NAN;
+        pairs[i] = 10 * tens + ones;
+    }
+    double date = pairs[4] < 24 ? date_to_time(100 * pairs[0] + pairs[1], pairs[2], pairs[3]) : NAN;
+    return date + clock_seconds(pairs[4], NO_HALF, pairs[5], pairs[6]);
+}
+
 double time_parse(Span text, bool month_first, unsigned *clues)
 {
+    double iso = parse_iso(text);
+    if (!isnan(iso)) {
+        *clues |= CLUE_TIME_OF_DAY;
+        return iso;
+    }
     if (!span_starts_with_digit(text) && span_take_any(&text, weekday_names))
         take_date_mark(&text);
     unsigned found = 0;

@@ -1,5 +1,7 @@
 #include "table/label.h"
 
+#include "table/pages.h"
+
 static const char digits[] = "0123456789";
 
 /* Rewrites +1.50 as 1.5 and 1,0 as 1. This works on the text, so that long ids stay apart, as do 007 and 7. */
@@ -46,12 +48,6 @@ char *label_key(const char *label)
     return g_string_free_and_steal(key);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15U;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
 /* Blind to the bit that tells ASCII's cases apart. */
 uint64_t span_hash(Span span)
 {
@@ -60,12 +56,12 @@ uint64_t span_hash(Span span)
     uint64_t word = 0;
     for (; span.size >= sizeof word; span = span_after(span, sizeof word)) {
         memcpy(&word, span.chars, sizeof word);
-        hash = mix(hash, word | case_bits);
+        hash = hash_mix(hash, word | case_bits);
     }
     word = 0;
     for (size_t i = 0; i < span.size; i++)
         word = word << 8 | (unsigned char)span.chars[i];
-    return mix(hash, word | case_bits);
+    return hash_mix(hash, word | case_bits);
 }
 
 uint64_t label_hash(const char *label)
@@ -131,10 +127,10 @@ typedef struct LabelSlot {
     int32_t rank;   /* from 1; 0 is an empty slot */
 } LabelSlot;
 
-LabelIndex label_index_new(Arena *arena, size_t capacity)
+LabelIndex label_index_new(Arena *arena, const char **labels, size_t capacity)
 {
     size_t slots = (size_t)1 << g_bit_storage(capacity + capacity / 2);
-    return (LabelIndex){0, arena_new(arena, const char *, capacity), slots - 1, arena_new(arena, LabelSlot, slots)};
+    return (LabelIndex){0, labels, slots - 1, arena_alloc_dense(arena, slots, sizeof(LabelSlot))};
 }
 
 static bool same_label(const char *a, const char *b)
@@ -178,7 +174,7 @@ void label_index_prefetch(const LabelIndex *index, uint64_t hash)
 Column *table_add_labels(Table *table, const char *name, const char *const *labels, GError **error)
 {
     g_auto(Arena) arena = {0};
-    LabelIndex index = label_index_new(&arena, table->rows);
+    LabelIndex index = label_index_new(&arena, arena_new(&arena, const char *, table->rows), table->rows);
     Column *column = table_add(table, name, COLUMN_CATEGORY);
     column->codes = arena_new(&column->arena, int32_t, table->rows);
     if (!arena_ok(&arena, error) || !arena_ok(&column->arena, error))

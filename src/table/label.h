@@ -4,6 +4,12 @@
 #include "table/span.h"
 #include "table/table.h"
 
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15U;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
 uint64_t span_hash(Span span);
 
 /* Equal for labels that have the same key. */
@@ -25,8 +31,8 @@ typedef struct {
     struct LabelSlot *slots;
 } LabelIndex;
 
-/* Room for `capacity` labels, if the arena is still in order. */
-LabelIndex label_index_new(Arena *arena, size_t capacity);
+/* `labels` is where it lists up to `capacity` of them. Check the arena before use. */
+LabelIndex label_index_new(Arena *arena, const char **labels, size_t capacity);
 
 /* The label's number; a new label gets the next. */
 int32_t label_index_add(LabelIndex *index, const char *label, uint64_t hash);

@@ -10,7 +10,7 @@ static bool starts_blank(const char *text)
     return g_unichar_isspace(character) || character == ZERO_WIDTH_SPACE || character == BYTE_ORDER_MARK;
 }
 
-Span span_trim(Span span)
+Span span_trim_slowly(Span span)
 {
     while (span.size && starts_blank(span.chars))
         span = span_after(span, g_utf8_next_char(span.chars) - span.chars);

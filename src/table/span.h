@@ -48,8 +48,14 @@ static inline bool span_starts_with_digit(Span span)
     return span.size && (unsigned)(span.chars[0] - '0') < 10;
 }
 
+Span span_trim_slowly(Span span);
+
 /* Without the blanks of any script at either end. */
-Span span_trim(Span span);
+static inline Span span_trim(Span span)
+{
+    bool tight = span.size && (signed char)span.chars[0] > ' ' && (signed char)span.chars[span.size - 1] > ' ';
+    return tight ? span : span_trim_slowly(span);
+}
 
 /* Moves past the first of `words` that the span starts with. The words are separated by |. */
 bool span_take_any(Span *span, const char *words);

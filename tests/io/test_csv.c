@@ -133,9 +133,11 @@ TEST(numbers_are_correctly_rounded_at_any_length)
         g_array_append_val(expected, value);
         g_string_append(text, ",1\n");
     }
-    g_autoptr(Table) table = read_text(text->str, NULL, NULL);
-    assert_int_equal(table->rows, expected->len);
-    assert_memory_equal(table->columns[0]->numbers, expected->data, expected->len * sizeof(double));
+    FOR_EACH_SIMD_LEVEL (level) {
+        g_autoptr(Table) table = read_text(text->str, NULL, NULL);
+        assert_int_equal(table->rows, expected->len);
+        assert_memory_equal(table->columns[0]->numbers, expected->data, expected->len * sizeof(double));
+    }
 }
 
 int main(void)
