@@ -21,6 +21,8 @@ from tools.probe.resampling import Resampled, chosen_columns, neighbours
 COLUMNS = 28
 DEFECT_SHARE = 0.06
 STATIONS = (30, 16, 80, 60)  # levels of the category columns
+LEVELS = [0] * (COLUMNS - len(STATIONS)) + list(STATIONS)
+EXACT_PAIRS = 1e10  # as in src/resample/growth.c
 
 # imbalanced-learn's k-means SMOTE gives up unless some cluster is rich enough, so both are told to take any.
 PEERS = {
@@ -41,8 +43,7 @@ def with_stations(rows: int) -> tuple[Samples, NDArray[np.float32], NDArray[np.i
     rng = np.random.default_rng(1)
     x[:, -len(STATIONS) :] = rng.integers(STATIONS, size=(rows, len(STATIONS)))
     x[rng.random(x.shape, np.float32) < 0.003] = np.nan
-    levels = [0] * (COLUMNS - len(STATIONS)) + list(STATIONS)
-    return Samples(x, y, levels=levels, time=rng.exponential(38, rows).cumsum()), x, y
+    return Samples(x, y, levels=LEVELS, time=rng.exponential(38, rows).cumsum()), x, y
 
 
 def against_imbalanced_learn(method: str, rows: int) -> None:
@@ -71,16 +72,22 @@ def against_a_tenth(method: str, rows: int) -> None:
 
 
 def approximation(rows: int) -> None:
-    """What the approximate search misses, for each of the two efforts that resamplers spend."""
-    train, _, y = with_stations(rows)
-    defects = np.flatnonzero(y)
-    checked = np.random.default_rng(2).choice(defects, 2000, replace=False)
+    """What the approximate search misses, among neighbours and among MCDC-MF-SMOTE's invalid proposals."""
+    train, x, y = with_stations(rows)
+    rng = np.random.default_rng(2)
+    checked = rng.permutation(np.flatnonzero(y))[:2000]
     true_distances, true_rows = neighbours(train, checked, 5)
-    for job, looks in [("neighbours", 1e10 / len(defects)), ("validity", 1e9 / rows)]:
-        distances, found = neighbours(train, checked, 5, pairs=looks * len(checked))
-        recall = (found[:, :, None] == true_rows[:, None, :]).any(2).mean()
-        excess = (distances / true_distances).mean() - 1
-        print(f"search for {job}, {rows:,} rows: {recall:.1%} of the 5 nearest found, distances {excess:.2%} longer")
+    distances, found = neighbours(train, checked, 5, pairs=EXACT_PAIRS * len(checked) / y.sum())
+    recall = (found[:, :, None] == true_rows[:, None, :]).any(2).mean()
+    excess = (distances / true_distances).mean() - 1
+    print(f"neighbours, {rows:,} rows: {recall:.1%} of the 5 nearest found, distances {excess:.2%} longer")
+
+    # An upper bound, since a good part that is no core or is beyond the radius may be nearest.
+    made = rng.choice(Resampled("mcdc-mf-smote", train).read()[0][rows:], min(rows // 100, 2000))
+    both = Samples(np.vstack([x, made]), levels=LEVELS)
+    near = neighbours(both, rows + np.arange(len(made)), 50)[1]
+    nearest_real = near[np.arange(len(made)), (near < rows).argmax(1)]
+    print(f"mcdc-mf-smote, {rows:,} rows: {1 - y[nearest_real].mean():.1%} of new defects are nearest to a good part")
 
 
 def dragonfly(rows: int = 900, columns: int = 470, folds: int = 5) -> None:

@@ -43,21 +43,31 @@ G_ALWAYS_INLINE static inline void add_products(Ints sums[][PANEL_VECTORS], cons
     }
 }
 
+G_ALWAYS_INLINE static inline void add_squares(Floats sums[PANEL_VECTORS], float coordinate, const float *values)
+{
+    UNROLLED
+    for (int v = 0; v < PANEL_VECTORS; v++) {
+        Floats difference = coordinate - floats_load(values + v * LANES);
+        sums[v] += difference * difference;
+    }
+}
+
 /* The distances from `point` to the panel that begins at `slot`. */
 G_ALWAYS_INLINE static inline void panel_distances(const Panels *panels, size_t slot, const float *point,
                                                    Floats distances[PANEL_VECTORS])
 {
     size_t width = panels->numbers + panels->categories;
     const float *values = panels->values + slot * width;
-    Floats sums[PANEL_VECTORS] = {0};
+    Floats even[PANEL_VECTORS] = {0}; /* two sums, so that neither waits for the other */
+    Floats odd[PANEL_VECTORS] = {0};
     Ints differing[PANEL_VECTORS] = {0};
-    for (size_t c = 0; c < panels->numbers; c++) {
-        UNROLLED
-        for (int v = 0; v < PANEL_VECTORS; v++) {
-            Floats difference = point[c] - floats_load(values + c * PANEL + v * LANES);
-            sums[v] += difference * difference;
-        }
+    size_t paired = panels->numbers / 2 * 2;
+    for (size_t c = 0; c < paired; c += 2) {
+        add_squares(even, point[c], values + c * PANEL);
+        add_squares(odd, point[c + 1], values + (c + 1) * PANEL);
     }
+    if (paired < panels->numbers)
+        add_squares(even, point[paired], values + paired * PANEL);
     for (size_t c = panels->numbers; c < width; c++) {
         UNROLLED
         for (int v = 0; v < PANEL_VECTORS; v++)
@@ -65,7 +75,7 @@ G_ALWAYS_INLINE static inline void panel_distances(const Panels *panels, size_t 
     }
     UNROLLED
     for (int v = 0; v < PANEL_VECTORS; v++)
-        distances[v] = sums[v] + __builtin_convertvector(differing[v], Floats);
+        distances[v] = even[v] + odd[v] + __builtin_convertvector(differing[v], Floats);
 }
 
 static inline Floats floats_root(Floats values)

@@ -65,7 +65,8 @@ Sieve sieve_new(Arena *arena, const Points *points, Rows rows)
 Seeker seeker_new(const Sieve *sieve, size_t query, const float *point, float reach, int32_t *coarse)
 {
     /* A query from outside the points' ball is drawn in to its surface, which brings it nearer to every one of them. */
-    float scale = fminf(sieve->scale, RADIUS / point_length(point, sieve->exact.numbers));
+    float length = point_length(point, sieve->exact.numbers);
+    float scale = length * sieve->scale > RADIUS ? RADIUS / length : sieve->scale;
     Seeker seeker = {query, point, coarse, .norm = coarsen(point, sieve->exact.numbers, scale, coarse, 1)};
     seeker_set_reach(&seeker, sieve, reach);
     return seeker;

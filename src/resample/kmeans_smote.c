@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    ROUNDS = 20,
+    ROUNDS = 10,
     LEAST_DEFECTS = 3,
     SPREAD_SAMPLE = 448, /* defects, which make 100,000 pairs */
 };

@@ -70,6 +70,8 @@ static bool round_values(Arena *arena, const Points *points, Fitness *fitness, G
     sample->categories = points->categories;
     sample->values = arena_new(arena, int16_t, sample->slots *points_width(points));
     sample->handicap = arena_new(arena, float, sample->slots);
+    sample->known = arena_new(arena, bool, sample->numbers);
+    sample->known_distances = arena_new(arena, int32_t, sample->slots * sample->slots / 2);
     if (!arena_ok(arena, error))
         return false;
 
@@ -164,7 +166,7 @@ bool fitness_of(const Fitness *fitness, const bool *mask, double *value, GError 
         return true;
 
     g_auto(Arena) arena = {0};
-    int32_t *scratch = arena_new(&arena, int32_t, sample->slots *(chosen / 2 + 2));
+    int32_t *scratch = arena_new(&arena, int32_t, voting_scratch(sample));
     uint32_t *voters = arena_new(&arena, uint32_t, sample->slots *VOTERS);
     if (!arena_ok(&arena, error))
         return false;
@@ -174,5 +176,15 @@ bool fitness_of(const Fitness *fitness, const bool *mask, double *value, GError 
         if (fitness->rows.at[slot] != NONE)
             loss += fitness->cost[slot] * error_at(fitness, voters, slot);
     *value = (1 - SIZE_WEIGHT) * fmin(loss, 1) + SIZE_WEIGHT * (double)chosen / (double)fitness->axes;
+    return true;
+}
+
+bool fitness_expect(Fitness *fitness, const bool *mask, GError **error)
+{
+    g_auto(Arena) arena = {0};
+    int32_t *scratch = arena_new(&arena, int32_t, voting_scratch(&fitness->sample));
+    if (!arena_ok(&arena, error))
+        return false;
+    SIMD_CALL(learn_subset)(&fitness->sample, mask, scratch);
     return true;
 }

@@ -26,3 +26,6 @@ bool fitness_prepare(Arena *arena, const Selecting *job, FitnessError kind, Fitn
 
 /* From 0 to 1, and 1 for no columns. `mask` has a place for each axis. Any thread may call this. */
 bool fitness_of(const Fitness *fitness, const bool *mask, double *value, GError **error);
+
+/* Makes subsets near this one quicker to score, and changes no score. */
+bool fitness_expect(Fitness *fitness, const bool *mask, GError **error);

@@ -13,6 +13,7 @@ typedef struct {
     Fitness judge;
     GHashTable *places; /* from a mask to its place in `fitness` */
     size_t count, scored;
+    size_t best; /* the first with the lowest fitness */
     bool *masks;
     double *fitness;
 } Trials;
@@ -51,10 +52,13 @@ static bool score_agents(Swarm *swarm, Trials *trials, GError **error)
         places[agent] = enter(trials, swarm->positions + agent * swarm->axes);
     if (!tasks_run(trials->count - trials->scored, score_trial, trials, error))
         return false;
-    trials->scored = trials->count;
+    size_t was_best = trials->best;
+    for (; trials->scored < trials->count; trials->scored++)
+        if (trials->fitness[trials->scored] < trials->fitness[trials->best])
+            trials->best = trials->scored;
     for (size_t agent = 0; agent < swarm->agents; agent++)
         swarm->fitness[agent] = *places[agent];
-    return true;
+    return trials->best == was_best || fitness_expect(&trials->judge, mask_of(trials, trials->best), error);
 }
 
 /* The fitness of the positions that the swarm remembers. */
@@ -145,7 +149,7 @@ static bool tally(Arena *arena, const Trials *trials, double *scores, bool *chos
             holders += mask_of(trials, best_first[i])[axis];
         uint32_t column = trials->judge.space.axes[axis].column;
         scores[column] = (double)holders / (double)leading;
-        chosen[column] = mask_of(trials, best_first[0])[axis];
+        chosen[column] = mask_of(trials, trials->best)[axis];
     }
     return true;
 }
