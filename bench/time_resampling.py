@@ -1,6 +1,11 @@
 """Resamplers beside imbalanced-learn's or beside one LightGBM fit, and the dragonfly search, on simulated records.
 
-With no arguments, everything but the slowest peers and the largest table. See --help for those."""
+With no arguments, everything that is quick. The rest:
+
+    adasyn borderline-smote --rows 270000
+    symprod mcdc-mf-smote --rows 2700000 --scaling
+    approximation --rows 270000 2700000
+"""
 
 import argparse
 import time
@@ -104,7 +109,7 @@ def dragonfly(rows: int = 900, columns: int = 470, folds: int = 5) -> None:
 
 def main() -> None:
     jobs = [*PEERS, *UNMATCHED, "dragonfly"]
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(jobs)}, approximation")
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 270_000])
     parser.add_argument("--scaling", action="store_true", help="compare with a tenth of the rows, not with a peer")

@@ -9,8 +9,8 @@
 enum {
     LEAST_LOOKS = 8192, /* points that a query may look at, whatever the effort */
     CELL_ROUNDS = 4,
-    EXACT_BLOCK = 120,        /* queries to a task */
-    APPROXIMATE_BLOCK = 4096, /* more, so that several meet in each cell */
+    LEAST_BLOCK = 120,  /* queries to a task */
+    CELL_SHARERS = 120, /* queries of a task that should meet in each cell, to be worth its trip from memory */
 };
 
 struct Index {
@@ -73,6 +73,7 @@ Index *index_new(const Points *points, size_t queries, Effort effort, GError **e
 typedef struct {
     const Index *index;
     const Search *search;
+    size_t block;
     Points queries;
     Seeker *seekers;
     Seeker **list; /* room for all of them */
@@ -135,9 +136,11 @@ static bool scan_nearest_cells(const Party *party, Arena *arena, GError **error)
     return true;
 }
 
-static size_t block_of(const Index *index)
+/* No query's findings depend on which others share its task. */
+static size_t block_of(const Index *index, size_t queries)
 {
-    return index->cells > 1 ? APPROXIMATE_BLOCK : EXACT_BLOCK;
+    size_t for_all_threads = queries / (4 * tasks_threads()) + 1;
+    return MAX(MIN(CELL_SHARERS * index->cells, for_all_threads), LEAST_BLOCK);
 }
 
 static bool search_block(void *context, size_t block, GError **error)
@@ -145,8 +148,8 @@ static bool search_block(void *context, size_t block, GError **error)
     Party party = *(const Party *)context;
     const Search *search = party.search;
     const Sieve *sieve = &party.index->sieve;
-    size_t first = block * block_of(party.index);
-    size_t count = MIN(block_of(party.index), search->queries->count - first);
+    size_t first = block * party.block;
+    size_t count = MIN(party.block, search->queries->count - first);
     party.queries.count = count;
     party.queries.values = points_at(search->queries, first);
 
@@ -169,8 +172,8 @@ static bool search_block(void *context, size_t block, GError **error)
 
 bool index_search(const Index *index, const Search *search, GError **error)
 {
-    size_t blocks = (search->queries->count + block_of(index) - 1) / block_of(index);
-    return tasks_run(blocks, search_block, &(Party){index, search, *search->queries, NULL, NULL}, error);
+    Party party = {index, search, block_of(index, search->queries->count), *search->queries, NULL, NULL};
+    return tasks_run((party.queries.count + party.block - 1) / party.block, search_block, &party, error);
 }
 
 bool points_search(const Points *points, const Search *search, Effort effort, GError **error)

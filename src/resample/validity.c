@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Proposals that become points at one time. */
-enum { BATCH = 1 << 17 };
+enum { BATCH = 1 << 20 };
 
 struct Validity {
     Arena arena;

@@ -61,3 +61,14 @@ def test_gaps_and_flags_do_not_give_synthetic_rows_away(method):
     synthetic = np.arange(len(defects)) >= y.sum()
     booster = HistGradientBoostingClassifier(max_iter=10).fit(defects[::2], synthetic[::2])
     assert roc_auc_score(synthetic[1::2], booster.decision_function(defects[1::2])) < 0.75
+
+
+def test_mcdc_weighs_sampled_classes_as_it_would_whole_ones():
+    """Two squares of 12,000 defects. One also holds 24,000 good parts, so Q is 12,000 and 4,000, and W is 5 to 3."""
+    x = np.random.default_rng(0).random((72_000, 2))
+    x[12_000:48_000, 0] += 10
+    x[48_000:, 0] += 20
+    y = np.arange(72_000) < 24_000
+    made = Resampled("mcdc-mf-smote", Samples(x, y), "radius=0.1").read()[0][72_000:]
+    assert len(made) == 24_000
+    assert (made[:, 0] <= 1).mean() == pytest.approx(5 / 8, abs=0.005)

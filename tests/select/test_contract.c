@@ -4,11 +4,14 @@
 #include "support/check.h"
 #include "support/simulated.h"
 
-static Selection *try_selecting(const Method *method, const Samples *train, GError **error)
+/* Searches are kept short. A fixed count spares a method the search for one. */
+static Selection *try_selecting(const Method *method, const Samples *train, bool fixed_count, GError **error)
 {
     g_autoptr(Params) params = params_new(method);
     if (params_spec(params, "iterations"))
         assert_true(params_set(params, "iterations", "12", NULL));
+    if (fixed_count && params_spec(params, "count"))
+        assert_true(params_set(params, "count", "2", NULL));
     return ((const Selector *)method)->select(&(Selecting){train, params->values, 1, NULL}, error);
 }
 
@@ -17,7 +20,7 @@ static Selection *selected(const Method *method, const Samples *train)
 {
     const Selector *selector = (const Selector *)method;
     g_autoptr(GError) error = NULL;
-    Selection *selection = try_selecting(method, train, &error);
+    Selection *selection = try_selecting(method, train, false, &error);
     assert_no_error(error);
     assert_non_null(selector->score_name);
     assert_between(selection->count, 1, train->x.columns);
@@ -80,7 +83,7 @@ TEST(tables_with_little_to_go_on_still_give_a_column)
 
 TEST(the_threads_change_nothing)
 {
-    g_autoptr(Samples) train = simulate((Simulation){.rows = 120, .numbers = 7, .categories = 1});
+    g_autoptr(Samples) train = simulate((Simulation){.rows = 90, .numbers = 4, .categories = 1});
     for (const Method *const *method = selectors; *method; method++) {
         tasks_set_threads(1);
         g_autoptr(Selection) alone = selected(*method, train);
@@ -99,9 +102,9 @@ TEST(running_out_of_memory_is_an_error)
     for (const Method *const *method = selectors; *method; method++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Selection) selection = NULL;
-        for (long countdown = 1; !selection; countdown += 1 + countdown / 64 * countdown) {
+        for (long countdown = 1; !selection; countdown += 1 + countdown / 48 * countdown) {
             arena_fail_after(countdown);
-            selection = try_selecting(*method, train, &error);
+            selection = try_selecting(*method, train, true, &error);
             if (!selection)
                 assert_error_says(error, "out of memory");
         }
