@@ -12,8 +12,6 @@ dependencies:
   - libxml2-devel=2.15.4
   - liblightgbm=4.7.0=cpu*
   - libxgboost=3.4.2=cpu*
-  - openblas=0.3.34=pthreads*
-  - sleef=3.9.0
   # Tests only.
   - cmocka=2.0.1
   - libsvm=337

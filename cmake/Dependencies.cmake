@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PACKAGES REQUIRED QUIET IMPORTED_TARGET
-                  glib-2.0 jansson zlib libdeflate libzip libxml-2.0 xgboost openblas sleef)
+                  glib-2.0 jansson zlib libdeflate libzip libxml-2.0 xgboost)
 
 # LightGBM ships no package file.
 find_library(LIGHTGBM_LIBRARY _lightgbm REQUIRED)

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -9,7 +10,7 @@
 #define ASAN_POISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
 #endif
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
@@ -26,6 +27,14 @@ static bool told_to_fail(void)
 {
     return atomic_load_explicit(&failure_countdown, memory_order_relaxed) > 0 &&
            atomic_fetch_sub(&failure_countdown, 1) == 1;
+}
+
+/* Faulting a large array in 4 kB at a time takes longer than filling it. The system is free to ignore the advice. */
+static void prefer_huge_pages(char *items, size_t bytes)
+{
+    size_t lead = -(uintptr_t)items % HUGE_PAGE;
+    if (bytes >= lead + 2 * (size_t)HUGE_PAGE)
+        madvise(items + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)
@@ -47,6 +56,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     char *items = (char *)block + lead;
     ASAN_POISON_MEMORY_REGION(block + 1, lead - sizeof *block);
     ASAN_POISON_MEMORY_REGION(items + bytes, ALIGNMENT - lead);
+    prefer_huge_pages(items, bytes);
     return items;
 }
 

@@ -12,6 +12,8 @@ static struct {
     char *recipe;
     char **settings;
     gboolean tune;
+    char *effort;
+    char *time_limit;
     char *test_share;
     char *budget;
     char *catch;
@@ -23,6 +25,8 @@ static struct {
 static const GOptionEntry options[] = {
     TEXT_OPTION("output", 'o', &given.output, "MODEL", "Where to save the model"),
     TEXT_OPTION("recipe", 0, &given.recipe, "NAME|FILE", "How to learn (default: auto); `assay recipes` lists them"),
+    TEXT_OPTION("effort", 0, &given.effort, "LEVEL", "fast, normal or best: the recipes auto-fast, auto and auto-best"),
+    TEXT_OPTION("time-limit", 0, &given.time_limit, "TIME", "End with a model within this time, such as 30s or 5m"),
     LIST_OPTION("set", &given.settings, "KEY=VALUE", "Change the recipe; `assay methods` lists the parameters"),
     FLAG_OPTION("tune", &given.tune, "Search the recipe's grid of parameters"),
     TEXT_OPTION("test-share", 0, &given.test_share, "SHARE", "Parts held out for the figures (default: 20%)"),
@@ -70,6 +74,37 @@ static bool parse_training(const Invocation *call, Training *training, GError **
     return parse_rule(training, error) && check_output(call, given.output, error);
 }
 
+static Recipe *load_recipe(GError **error)
+{
+    if (given.effort && given.recipe && !g_str_equal(given.recipe, "auto"))
+        return FAIL_NULL(error, ERROR_USAGE, "--effort applies to the recipe auto; change another with --set");
+    if (given.effort && !g_strv_contains((const char *[]){"fast", "normal", "best", NULL}, given.effort))
+        return FAIL_NULL(error, ERROR_USAGE, "--effort is fast, normal or best, not \"%s\"", given.effort);
+    g_autofree char *name = given.effort && !g_str_equal(given.effort, "normal")
+                                ? g_strconcat("auto-", given.effort, NULL)
+                                : g_strdup(given.recipe ? given.recipe : "auto");
+    g_autoptr(Recipe) written = recipe_load(name, error);
+    return written ? recipe_with(written, given.settings, error) : NULL;
+}
+
+/* The clock starts now, so reading the table counts. */
+static bool parse_deadline(gint64 *deadline, GError **error)
+{
+    if (!given.time_limit)
+        return true;
+    char *unit = NULL;
+    double amount = g_ascii_strtod(given.time_limit, &unit);
+    double seconds = amount * (!*unit || g_str_equal(unit, "s") ? 1
+                               : g_str_equal(unit, "m")         ? 60
+                               : g_str_equal(unit, "h")         ? 3600
+                                                                : 0);
+    if (!(seconds > 0 && seconds < 1e9))
+        return FAIL(error, ERROR_USAGE, "--time-limit takes a time such as 30s, 5m or 1h, not \"%s\"",
+                    given.time_limit);
+    *deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+    return true;
+}
+
 static bool deliver(Invocation *call, const Model *model, GError **error)
 {
     if (!given.output)
@@ -86,16 +121,16 @@ static bool deliver(Invocation *call, const Model *model, GError **error)
 static bool run(Invocation *call, GError **error)
 {
     Training training;
-    if (!parse_training(call, &training, error))
+    gint64 deadline = 0;
+    if (!parse_training(call, &training, error) || !parse_deadline(&deadline, error))
         return false;
-    g_autoptr(Recipe) written = recipe_load(given.recipe ? given.recipe : "auto", error);
-    g_autoptr(Recipe) recipe = written ? recipe_with(written, given.settings, error) : NULL;
+    g_autoptr(Recipe) recipe = load_recipe(error);
     g_autoptr(Table) table = recipe ? command_read(call, 0, error) : NULL;
     if (!table)
         return false;
 
     training.recipe = recipe;
-    Run whole = {call->seed, call->notes, bar_start("Training", call->quiet)};
+    Run whole = {call->seed, call->notes, bar_start("Training", call->quiet), deadline};
     g_autoptr(Model) model = train(table, &call->roles, &training, whole, error);
     bar_end();
     return model && deliver(call, model, error);

@@ -13,11 +13,14 @@ enum {
 static const double PRIOR_ROWS = 20;
 
 /* A wild reading at prediction moves a standardised input no further than this beyond the training range. */
-static const double CLIP_MARGIN = 3;
+static const double CLIP_MARGIN = 0.25;
+
+static const double COMPARABLE = 8;
 
 typedef struct {
     const Samples *train;
     Coding coding;
+    const double *emphasis;
     uint64_t seed;
     Transform *transform;
 } Coder;
@@ -32,23 +35,28 @@ static void add_term(Transform *transform, Term term)
     transform->terms[transform->term_count++] = term;
 }
 
+static double spread_for(const Coder *coder, uint32_t input)
+{
+    return coder->emphasis ? sqrt(coder->emphasis[input]) : 1;
+}
+
 /* The term that imputes the mean, and scales values with these moments as the coding asks. */
-static Term scaling(Coding coding, const Moments *moments, uint32_t input)
+static Term scaling(const Coder *coder, const Moments *moments, uint32_t input)
 {
     Term term = {.kind = TERM_SCALED, .input = input};
     if (moments->high == moments->low)
         return term;
     double mean = moments_mean(moments);
-    if (coding == CODING_UNIT) {
+    if (coder->coding == CODING_UNIT) {
         term.centre = (float)moments->low;
         term.scale = (float)fmin(1 / (moments->high - moments->low), FLT_MAX);
         term.high = 1;
         term.fill = (float)((mean - moments->low) * term.scale);
     } else {
         term.centre = (float)mean;
-        term.scale = (float)fmin(1 / moments_deviation(moments), FLT_MAX);
-        term.low = (float)((moments->low - mean) * term.scale - CLIP_MARGIN);
-        term.high = (float)((moments->high - mean) * term.scale + CLIP_MARGIN);
+        term.scale = (float)fmin(spread_for(coder, input) / moments_deviation(moments), FLT_MAX);
+        term.low = (float)((moments->low - mean) * term.scale - CLIP_MARGIN * spread_for(coder, input));
+        term.high = (float)((moments->high - mean) * term.scale + CLIP_MARGIN * spread_for(coder, input));
     }
     return term;
 }
@@ -64,7 +72,9 @@ static void add_levels(const Coder *coder, uint32_t input)
         occurs[isnan(codes[i]) ? levels : (uint32_t)codes[i]] = true;
     for (uint32_t level = 0; level <= levels; level++)
         if (occurs[level])
-            add_term(coder->transform, (Term){.kind = TERM_LEVEL, .input = input, .other = level});
+            add_term(
+                coder->transform,
+                (Term){.kind = TERM_LEVEL, .input = input, .other = level, .scale = (float)spread_for(coder, input)});
 }
 
 typedef struct {
@@ -109,7 +119,7 @@ static bool fit_means(const Coder *coder, Term *term, float *out_of_fold, GError
     for (size_t i = 0; i < train->x.rows; i++)
         out_of_fold[i] = (float)smoothed_mean(by_level[cells[i] / MEAN_FOLDS], by_cell[cells[i]], prior);
     Moments moments = moments_of_floats(out_of_fold, train->x.rows);
-    Term scaled = scaling(coder->coding, &moments, term->input);
+    Term scaled = scaling(coder, &moments, term->input);
 
     float *lookups = coder->transform->lookups + term->other;
     for (uint32_t level = 0; level <= levels; level++)
@@ -135,7 +145,7 @@ static void add_terms(const Coder *coder, uint32_t input)
         add_levels(coder, input);
     } else {
         Moments moments = moments_of_floats(matrix_column(x, input), x->rows);
-        add_term(transform, scaling(coder->coding, &moments, input));
+        add_term(transform, scaling(coder, &moments, input));
     }
 }
 
@@ -155,23 +165,72 @@ static Samples *code_rows(const Coder *coder, GError **error)
     return g_steal_pointer(&coded);
 }
 
-Transform *transform_fit(const Samples *train, Coding coding, const uint32_t *inputs, size_t input_count, uint64_t seed,
-                         Samples **coded, GError **error)
+/* A pair whose two sides vary by very different amounts would only repeat the larger. */
+static bool are_comparable(double a, double b)
 {
-    if (!inputs)
-        input_count = train->x.columns;
+    return fabs(a) <= COMPARABLE * fabs(b) && fabs(b) <= COMPARABLE * fabs(a);
+}
+
+static void add_pair(Transform *transform, const Inputs *units, uint32_t first, uint32_t second)
+{
+    const Input *a = &units->items[first];
+    const Input *b = &units->items[second];
+    Term term = {.kind = TERM_DIFFERENCE, .input = first, .other = second};
+    term.shift = (float)(a->centre / a->scale);
+    term.other_shift = (float)(b->centre / b->scale);
+    term.exchange = (float)(b->scale / a->scale);
+    if (are_comparable(a->scale, b->scale))
+        add_term(transform, term);
+    if (!are_comparable(1 + fabsf(term.shift), 1 + fabsf(term.other_shift)))
+        return;
+    term.kind = TERM_PRODUCT;
+    add_term(transform, term);
+    term.kind = TERM_RATIO;
+    if (b->centre != 0)
+        add_term(transform, term);
+}
+
+static uint32_t input_at(const Design *design, size_t index)
+{
+    return design->inputs ? design->inputs[index] : index;
+}
+
+static void add_pairs(Transform *transform, const Design *design, const Matrix *x, size_t input_count)
+{
+    for (size_t j = 0, numbers = 0; j < input_count && numbers < design->paired; j++) {
+        if (x->levels[input_at(design, j)])
+            continue;
+        numbers++;
+        for (size_t i = 0; i < j; i++)
+            if (!x->levels[input_at(design, i)])
+                add_pair(transform, design->units, input_at(design, i), input_at(design, j));
+    }
+}
+
+Transform *transform_design(const Samples *train, const Design *design, uint64_t seed, Samples **coded, GError **error)
+{
+    size_t input_count = design->inputs ? design->input_count : train->x.columns;
+    size_t most_terms = input_count * (ONE_HOT_LEVELS + 1) + 3 * design->paired * design->paired / 2;
     g_autoptr(Transform) transform = g_new0(Transform, 1);
-    transform->terms = arena_new(&transform->arena, Term, input_count * (ONE_HOT_LEVELS + 1));
+    transform->terms = arena_new(&transform->arena, Term, most_terms);
     if (!arena_ok(&transform->arena, error))
         return NULL;
 
-    Coder coder = {train, coding, seed, transform};
+    Coder coder = {train, design->coding, design->coding == CODING_STANDARD ? design->emphasis : NULL, seed, transform};
     for (size_t i = 0; i < input_count; i++)
-        add_terms(&coder, inputs ? inputs[i] : i);
+        add_terms(&coder, input_at(design, i));
+    if (design->coding == CODING_NATIVE)
+        add_pairs(transform, design, &train->x, input_count);
     transform->lookups = arena_new(&transform->arena, float, transform->lookup_count);
     if (!arena_ok(&transform->arena, error))
         return NULL;
 
     *coded = code_rows(&coder, error);
     return *coded ? g_steal_pointer(&transform) : NULL;
+}
+
+Transform *transform_fit(const Samples *train, Coding coding, const uint32_t *inputs, size_t input_count, uint64_t seed,
+                         Samples **coded, GError **error)
+{
+    return transform_design(train, &(Design){coding, inputs, .input_count = input_count}, seed, coded, error);
 }

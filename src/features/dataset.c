@@ -1,5 +1,6 @@
 #include "features/dataset.h"
 
+#include "base/rng.h"
 #include "base/tasks.h"
 #include "features/screen.h"
 #include "numeric/moments.h"
@@ -242,6 +243,26 @@ size_t dataset_count_defects(const Dataset *dataset, const uint32_t *parts, size
     for (size_t i = 0; dataset->defect && i < count; i++)
         defects += dataset->defect[parts ? parts[i] : i] == 1;
     return defects;
+}
+
+void dataset_keep_share(Dataset *dataset, double share, uint64_t seed)
+{
+    Rng rng = rng_stream(seed, 0);
+    size_t kept = 0;
+    for (size_t part = 0; part < dataset->count; part++) {
+        if (rng_uniform(&rng) >= share)
+            continue;
+        dataset->rows[kept] = dataset->rows[part];
+        dataset->y[kept] = dataset->y[part];
+        if (dataset->defect)
+            dataset->defect[kept] = dataset->defect[part];
+        if (dataset->time)
+            dataset->time[kept] = dataset->time[part];
+        if (dataset->group)
+            dataset->group[kept] = dataset->group[part];
+        kept++;
+    }
+    dataset->count = kept;
 }
 
 SplitKeys dataset_split_keys(const Dataset *dataset)

@@ -51,6 +51,9 @@ size_t dataset_count_defects(const Dataset *dataset, const uint32_t *parts, size
 /* Fails, saying what is short, unless there are this many parts, some variety in their results, and a feature. */
 bool dataset_require(const Dataset *dataset, size_t of_each_class, size_t measurements, GError **error);
 
+/* Forgets all but a random share of the parts. */
+void dataset_keep_share(Dataset *dataset, double share, uint64_t seed);
+
 SplitKeys dataset_split_keys(const Dataset *dataset);
 
 /* The cell of a number or category column as a number (a category's code), or NaN. */

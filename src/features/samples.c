@@ -2,6 +2,8 @@
 
 #include "numeric/order.h"
 
+#include <math.h>
+
 Samples *samples_new(Goal goal, size_t rows, size_t columns, GError **error)
 {
     g_autoptr(Samples) samples = g_new0(Samples, 1);
@@ -51,4 +53,12 @@ size_t samples_count_defects(const Samples *samples)
     for (size_t i = 0; i < samples->x.rows; i++)
         defects += samples->y[i] == 1;
     return defects;
+}
+
+double samples_log_odds(const Samples *samples)
+{
+    double weights[2] = {0.5, 0.5};
+    for (size_t i = 0; i < samples->x.rows; i++)
+        weights[samples->y[i] == 1] += samples_weight(samples, i);
+    return log(weights[1] / weights[0]);
 }

@@ -32,3 +32,6 @@ static inline double samples_weight(const Samples *samples, size_t row)
 }
 
 size_t samples_count_defects(const Samples *samples);
+
+/* Of a defect, by weight. Half a part of each class is added, to keep them finite. */
+double samples_log_odds(const Samples *samples);

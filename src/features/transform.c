@@ -10,6 +10,22 @@ void transform_free(Transform *transform)
     g_free(transform);
 }
 
+/* Each is written about the inputs' centres, where float32 has its digits. */
+static void apply_pair(Term t, const float *a, const float *b, size_t rows, float *restrict out)
+{
+    for (size_t i = 0; i < rows; i++) {
+        float value = t.kind == TERM_DIFFERENCE ? a[i] - t.exchange * b[i]
+                      : t.kind == TERM_PRODUCT  ? a[i] * b[i] + t.other_shift * a[i] + t.shift * b[i]
+                                                : (t.other_shift * a[i] - t.shift * b[i]) / (b[i] + t.other_shift);
+        out[i] = isfinite(value) ? value : NAN;
+    }
+}
+
+static bool is_pair(const Term *term)
+{
+    return term->kind >= TERM_DIFFERENCE;
+}
+
 static void apply_term(const Transform *transform, const Term *term, const Matrix *x, float *restrict out)
 {
     const Term t = *term;
@@ -27,15 +43,18 @@ static void apply_term(const Transform *transform, const Term *term, const Matri
     case TERM_LEVEL: {
         const float missing = (float)x->levels[t.input];
         for (size_t i = 0; i < rows; i++)
-            out[i] = (isnan(in[i]) ? missing : in[i]) == (float)t.other;
+            out[i] = (isnan(in[i]) ? missing : in[i]) == (float)t.other ? t.scale : 0;
         break;
     }
     case TERM_LOOKUP:
         for (size_t i = 0; i < rows; i++)
             out[i] = isnan(in[i]) ? t.fill : transform->lookups[t.other + (size_t)in[i]];
         break;
-    default:
+    case TERM_COPY:
         memcpy(out, in, rows * sizeof *out);
+        break;
+    default:
+        apply_pair(t, in, matrix_column(x, t.other), rows, out);
     }
 }
 
@@ -69,7 +88,7 @@ Matrix transform_view(const Transform *transform, const Matrix *x, Arena *arena)
 bool transform_suits(const Transform *transform, const Matrix *x)
 {
     for (const Term *term = transform->terms; term < transform->terms + transform->term_count; term++) {
-        if (term->kind >= TERM_KINDS || term->input >= x->columns)
+        if (term->kind >= TERM_KINDS || term->input >= x->columns || (is_pair(term) && term->other >= x->columns))
             return false;
         size_t levels = x->levels[term->input];
         if (term->kind == TERM_LOOKUP && (!levels || term->other + levels > transform->lookup_count))
@@ -80,6 +99,6 @@ bool transform_suits(const Transform *transform, const Matrix *x)
 
 void transform_mark_inputs(const Transform *transform, bool *read)
 {
-    for (size_t t = 0; t < transform->term_count; t++)
-        read[transform->terms[t].input] = true;
+    for (const Term *term = transform->terms; term < transform->terms + transform->term_count; term++)
+        read[term->input] = read[is_pair(term) ? term->other : term->input] = true;
 }

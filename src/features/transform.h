@@ -2,6 +2,7 @@
  * is fitted on a fold's training rows and stored beside the form that was trained on its output. */
 #pragma once
 
+#include "features/inputs.h"
 #include "features/samples.h"
 
 typedef enum {
@@ -16,8 +17,11 @@ enum { NATIVE_LEVELS = 254 };
 typedef enum {
     TERM_COPY,   /* the input as it is */
     TERM_SCALED, /* (input - centre) x scale, clipped to low .. high; a missing input gives `fill` */
-    TERM_LEVEL,  /* 1 where the category has the code `other`, or is missing if `other` is its number of levels */
+    TERM_LEVEL,  /* `scale` where the category has the code `other`, or is missing if `other` is its number of levels */
     TERM_LOOKUP, /* lookups[other + code]; a missing category gives `fill` */
+    TERM_DIFFERENCE, /* these three, of the columns `input` and `other` in their own units, up to a shift and a scale */
+    TERM_PRODUCT,
+    TERM_RATIO,
     TERM_KINDS,
 } TermKind;
 
@@ -26,9 +30,17 @@ typedef struct {
     uint32_t kind;
     uint32_t input;
     uint32_t other;
-    float centre, scale;
-    float low, high;
-    float fill;
+    union {
+        struct {
+            float centre, scale;
+            float low, high;
+            float fill;
+        };
+        struct {
+            float shift, other_shift; /* added to the inputs, these restore their own zeros */
+            float exchange;           /* one step of `other`, in steps of `input` */
+        };
+    };
 } Term;
 
 typedef struct {
@@ -38,6 +50,18 @@ typedef struct {
     size_t lookup_count;
     float *lookups;
 } Transform;
+
+/* What a learner is to see. */
+typedef struct {
+    Coding coding;
+    const uint32_t *inputs; /* or NULL for all */
+    size_t input_count;
+    const double *emphasis; /* NULL, or by input column: the variance that CODING_STANDARD gives it, from 0 to 1 */
+    size_t paired;          /* CODING_NATIVE adds differences, products and ratios of the first so many numbers */
+    const Inputs *units;    /* needed for that */
+} Design;
+
+Transform *transform_design(const Samples *train, const Design *design, uint64_t seed, Samples **coded, GError **error);
 
 /* Fits a transform of the listed input columns (all, if `inputs` is NULL), and returns through `coded` the training
  * rows as the learner should see them. `coded` shares arrays with `train`, which must outlive it. */

@@ -56,7 +56,7 @@ Form *learner_fit(const Learner *learner, const Fit *fit, GError **error);
 extern const Learner lightgbm_learner, xgboost_learner, gbdt_learner;
 extern const Learner forest_learner, extra_trees_learner, tree_learner;
 extern const Learner svm_learner, boosted_svm_learner, kernel_ridge_learner;
-extern const Learner elastic_net_learner, naive_bayes_learner;
+extern const Learner elastic_net_learner, naive_bayes_learner, surface_learner;
 extern const Learner blend_learner, average_learner;
 
 /* Every learner's Method, then NULL. */

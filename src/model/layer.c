@@ -1,11 +1,13 @@
 #include "model/layer.h"
 
+#include "base/tasks.h"
 #include "model/kernel.h"
 #include "model/linear.h"
+#include "model/surface.h"
 #include "model/trees.h"
 #include "numeric/logistic.h"
 
-static const FormClass *const form_classes[] = {&trees_class, &kernel_class, &linear_class};
+static const FormClass *const form_classes[] = {&trees_class, &kernel_class, &linear_class, &surface_class};
 
 /* A forest says 0 when none of its trees votes for a defect, which is far from certainty. */
 static const double PROBABILITY_MARGIN = 0.002;
@@ -24,6 +26,25 @@ bool fitted_score(const Fitted *fitted, const Matrix *x, double *out, GError **e
         return false;
     fitted->form->class->score(fitted->form, &view, out);
     return true;
+}
+
+typedef struct {
+    const Fitted *fitted;
+    const Matrix *x;
+    double *out;
+} Scoring;
+
+static bool score_block(void *context, size_t block, GError **error)
+{
+    const Scoring *job = context;
+    size_t begin = block * SCORING_BLOCK;
+    Matrix rows = matrix_slice(job->x, begin, MIN(begin + SCORING_BLOCK, job->x->rows));
+    return fitted_score(job->fitted, &rows, job->out + begin, error);
+}
+
+bool fitted_score_all(const Fitted *fitted, const Matrix *x, double *out, GError **error)
+{
+    return tasks_run((x->rows + SCORING_BLOCK - 1) / SCORING_BLOCK, score_block, &(Scoring){fitted, x, out}, error);
 }
 
 double link_apply(Link link, double output)
@@ -51,13 +72,20 @@ void layer_keep_replicas(Layer *layer, size_t first)
     }
 }
 
+void layer_drop_member(Layer *layer, size_t index)
+{
+    Member *member = &layer->members[index];
+    for (size_t r = 0; r < layer->replica_count; r++)
+        fitted_clear(&member->replicas[r]);
+    g_free(member->name);
+    g_free(member->replicas);
+    memmove(member, member + 1, (--layer->member_count - index) * sizeof *member);
+}
+
 void layer_clear(Layer *layer)
 {
-    layer_keep_replicas(layer, layer->replica_count);
-    for (size_t m = 0; m < layer->member_count; m++) {
-        g_free(layer->members[m].name);
-        g_free(layer->members[m].replicas);
-    }
+    while (layer->member_count)
+        layer_drop_member(layer, layer->member_count - 1);
     g_free(layer->members);
     *layer = (Layer){0};
 }

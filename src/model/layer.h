@@ -16,6 +16,9 @@ void fitted_clear(Fitted *fitted);
 /* On the calling thread. */
 bool fitted_score(const Fitted *fitted, const Matrix *x, double *out, GError **error);
 
+/* On all cores. */
+bool fitted_score_all(const Fitted *fitted, const Matrix *x, double *out, GError **error);
+
 /* From a form's output to calibrated log-odds, or to the standardised measurement. */
 typedef struct {
     bool from_probability;
@@ -44,6 +47,8 @@ typedef struct {
 Layer layer_new(size_t member_count, size_t replica_count);
 void layer_clear(Layer *layer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Layer, layer_clear)
+
+void layer_drop_member(Layer *layer, size_t index);
 
 /* Frees all but the replicas from `first` on. */
 void layer_keep_replicas(Layer *layer, size_t first);

@@ -201,15 +201,18 @@ void page_training(GString *page, const json_t *about)
 static void page_members(GString *page, const json_t *members)
 {
     bool measured = json_object_get(json_array_get(members, 0), "rmse");
-    Grid grid = {.alignments = "llrrr"};
-    grid_row(&grid, "member", "learner", "rounds", "weight", measured ? "out-of-fold RMSE" : "out-of-fold PR-AUC");
+    Grid grid = {.alignments = "llrrrl"};
+    grid_row(&grid, "member", "learner", "rounds", "weight", measured ? "out-of-fold RMSE" : "out-of-fold PR-AUC", "");
     for (size_t m = 0; m < json_array_size(members); m++) {
         const json_t *member = json_array_get(members, m);
         double rounds = json_number_at(member, "rounds");
         double weight = json_number_at(member, "weight");
+        double score = json_number_at(member, measured ? "rmse" : "pr_auc");
+        g_autofree char *fate =
+            *text_at(member, "dropped") ? g_strconcat("dropped: ", text_at(member, "dropped"), NULL) : NULL;
         grid_row(&grid, text_at(member, "name"), text_at(member, "learner"),
                  isnan(rounds) ? "" : show_count(rounds).chars, isnan(weight) ? "" : show_share(weight).chars,
-                 show_number(json_number_at(member, measured ? "rmse" : "pr_auc"), 3).chars);
+                 isnan(score) ? "" : show_number(score, 3).chars, fate);
     }
     page_grid(page, &grid);
 }

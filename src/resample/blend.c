@@ -3,7 +3,6 @@
 #include "base/tasks.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 /* With more distinct values than this, a tree's bins cannot tell the gaps between them. */
 enum { MOST_STEPS = 512, TABLE_BITS = 11 };
@@ -120,23 +119,12 @@ static inline void *inherit(const Appending *work, const void *items, size_t siz
     return all;
 }
 
-/* Faulting a large matrix in 4 kB at a time takes longer than filling it. The system is free to ignore the advice. */
-static void prefer_huge_pages(const Matrix *x)
-{
-    const size_t huge = 2 << 20;
-    size_t bytes = x->rows * x->columns * sizeof(float);
-    size_t lead = -(uintptr_t)x->values % huge;
-    if (x->values && bytes >= lead + huge)
-        madvise((char *)x->values + lead, (bytes - lead) / huge * huge, MADV_HUGEPAGE);
-}
-
 Samples *blends_append(const Samples *train, Rows defects, const Blends *blends, GError **error)
 {
     g_autoptr(Samples) out = g_new0(Samples, 1);
     Appending work = {train, defects, blends, out};
     out->goal = train->goal;
     out->x = matrix_new(&out->arena, train->x.rows + blends->count, train->x.columns);
-    prefer_huge_pages(&out->x);
     out->y = inherit(&work, train->y, sizeof(float));
     out->weight = inherit(&work, train->weight, sizeof(float));
     out->time = inherit(&work, train->time, sizeof(double));

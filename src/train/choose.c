@@ -64,9 +64,9 @@ Recipe *choose_members(const Search *search, const Recipe *recipe, const GPtrArr
 {
     const Samples *samples = search->lesson->samples;
     g_autoptr(GPtrArray) candidates = recipe_members(recipe, samples->goal, true, error);
-    g_autoptr(CrossFit) base =
-        candidates ? stack_members(samples, search->splits, recipe, candidates, true, run_part(run, 0, 0.5), error)
-                   : NULL;
+    g_autoptr(CrossFit) base = candidates ? stack_members(samples, search->lesson->model->inputs, search->splits,
+                                                          recipe, candidates, true, run_part(run, 0, 0.5), error)
+                                          : NULL;
     Shortlist list = {0};
     if (!base || !draw_up_shortlist(search, base, &list, error))
         return NULL;

@@ -19,19 +19,37 @@ static void replace_train(Fold *fold, Samples *train)
     fold->train = fold->owned = train;
 }
 
-static bool cut_fold(const Engine *engine, const Split *split, Fold *fold, GError **error)
+static bool cut_fold(const Engine *engine, const Split *split, uint64_t seed, Fold *fold, GError **error)
 {
     const Samples *samples = engine->samples;
-    fold->held = matrix_take_rows(&fold->arena, &samples->x, split->held, split->held_count);
-    fold->held_y = arena_new(&fold->arena, float, split->held_count);
-    if (!arena_ok(&fold->arena, error))
+    const RecipeOptions *options = engine->plan->options;
+    if (!thin_out(samples, split ? split->train : NULL, split ? split->train_count : samples->x.rows, options, seed,
+                  &fold->owned, error))
         return false;
-    for (size_t i = 0; i < split->held_count; i++) {
-        fold->held_y[i] = samples->y[split->held[i]];
-        engine->out->rows[fold->first_output + i] = split->held[i];
-    }
-    replace_train(fold, samples_take(samples, split->train, split->train_count, error));
-    return fold->train;
+    fold->train = fold->owned ? fold->owned : samples;
+    if (!split)
+        return true;
+
+    memcpy(engine->out->rows + fold->first_output, split->held, split->held_count * sizeof *split->held);
+    if (!fold->owned)
+        replace_train(fold, samples_take(samples, split->train, split->train_count, error));
+    fold->held = fold->train ? samples_take(samples, split->held, split->held_count, error) : NULL;
+    return fold->held && thin_out(samples, split->held, split->held_count, options, seed, &fold->watched, error);
+}
+
+/* Rows are in time order. The weights keep a mean near 1. */
+static bool favour_recent(Fold *fold, double recency, GError **error)
+{
+    Samples *train = fold->owned ? fold->owned : g_memdup2(fold->train, sizeof *train);
+    if (!fold->owned)
+        train->arena = (Arena){0};
+    fold->train = fold->owned = train;
+    float *weights = arena_new(&train->arena, float, train->x.rows);
+    for (size_t i = 0; weights && i < train->x.rows; i++)
+        weights[i] =
+            (float)(samples_weight(train, i) * pow(recency, (i + 0.5) / train->x.rows) * log(recency) / (recency - 1));
+    train->weight = weights;
+    return arena_ok(&train->arena, error);
 }
 
 static bool prepare_fold(void *context, size_t index, GError **error)
@@ -40,15 +58,20 @@ static bool prepare_fold(void *context, size_t index, GError **error)
     const Plan *plan = engine->plan;
     Fold *fold = &engine->folds[index];
     Run run = run_part(engine->run, index, engine->preparing / engine->out->layer.replica_count);
-    fold->train = engine->samples;
-    if (index < engine->splits->count && !cut_fold(engine, &engine->splits->splits[index], fold, error))
+    const Split *split = index < engine->splits->count ? &engine->splits->splits[index] : NULL;
+    if (!cut_fold(engine, split, seed_branch(run.seed, 2), fold, error))
+        return false;
+    if (plan->options && plan->options->recency > 1 && fold->train->time &&
+        !favour_recent(fold, plan->options->recency, error))
         return false;
 
     if (plan->resample) {
         Resampling job = {fold->train, plan->resample->values, seed_branch(run.seed, 0), run.notes};
+        double odds_before = samples_log_odds(fold->train);
         replace_train(fold, ((const Resampler *)plan->resample->method)->resample(&job, error));
         if (!fold->train)
             return false;
+        fold->odds_raised = samples_log_odds(fold->train) - odds_before;
     }
     if (plan->select) {
         Selecting job = {fold->train, plan->select->values, seed_branch(run.seed, 1), run.notes};
@@ -74,9 +97,17 @@ static bool fit_member(void *context, size_t index, GError **error)
     return member_cross_fit(plan, index, engine->folds, engine->out, run, error);
 }
 
+static bool is_complete(const Layer *layer, size_t member)
+{
+    size_t r = 0;
+    while (r < layer->replica_count && layer->members[member].replicas[r].form)
+        r++;
+    return r == layer->replica_count;
+}
+
 CrossFit *cross_fit(const Samples *samples, const Splits *splits, const Plan *plan, Run run, GError **error)
 {
-    size_t fold_count = splits->count + plan->refit;
+    size_t fold_count = splits->count + plan->refits;
     g_autofree Fold *folds = g_new0(Fold, fold_count);
     g_autoptr(CrossFit) out = g_new0(CrossFit, 1);
     for (size_t f = 0; f < splits->count; f++) {
@@ -92,11 +123,23 @@ CrossFit *cross_fit(const Samples *samples, const Splits *splits, const Plan *pl
     bool done = arena_ok(&out->arena, error) && tasks_run(fold_count, prepare_fold, &engine, error) &&
                 tasks_run(plan->member_count, fit_member, &engine, error);
     for (size_t f = 0; f < fold_count; f++) {
-        arena_clear(&folds[f].arena);
+        samples_free(folds[f].held);
+        samples_free(folds[f].watched);
         samples_free(folds[f].owned);
         selection_free(folds[f].selection);
     }
+    for (size_t m = plan->member_count; done && run.deadline && m-- > 0;)
+        if (!is_complete(&out->layer, m))
+            cross_fit_drop(out, m);
     return done ? g_steal_pointer(&out) : NULL;
+}
+
+void cross_fit_drop(CrossFit *fit, size_t member)
+{
+    size_t later = fit->layer.member_count - 1 - member;
+    layer_drop_member(&fit->layer, member);
+    memmove(cross_fit_outputs(fit, member), cross_fit_outputs(fit, member + 1), later * fit->count * sizeof(double));
+    memmove(fit->rounds + member, fit->rounds + member + 1, later * sizeof(size_t));
 }
 
 void cross_fit_free(CrossFit *fit)
@@ -126,7 +169,7 @@ Splits *folds_for(const Samples *samples, size_t folds, bool in_time, uint64_t s
     const float *defect = samples->goal == GOAL_PASS_FAIL ? samples->y : NULL;
     if (defect) {
         size_t defects = samples_count_defects(samples);
-        folds = CLAMP(MIN(defects, samples->x.rows - defects), 2, folds);
+        folds = MIN(folds, MAX(MIN(defects, samples->x.rows - defects), 2));
     }
     SplitKeys keys = {samples->x.rows, defect, in_time ? samples->time : NULL, samples->group};
     Splits *splits = splits_folds(&keys, folds, seed, error);

@@ -9,12 +9,14 @@
 #include "train/run.h"
 
 typedef struct {
-    const Params *resample; /* or NULL */
-    const Params *select;   /* or NULL */
+    const RecipeOptions *options; /* or NULL */
+    const Inputs *units;          /* or NULL, if no member pairs columns */
+    const Params *resample;       /* or NULL */
+    const Params *select;         /* or NULL */
     const Stage *const *members;
     size_t member_count;
-    bool refit;   /* adds a last replica that is trained on every row */
-    bool discard; /* keeps only the predictions, and no forms */
+    size_t refits; /* further replicas, which are trained on every row */
+    bool discard;  /* keeps only the predictions, and no forms */
 } Plan;
 
 typedef struct {
@@ -26,7 +28,11 @@ typedef struct {
     size_t *rounds;  /* for each member that was stopped early, and otherwise 0 */
 } CrossFit;
 
+/* Past the deadline boosters stop growing, and any member but the first that is not finished is left out of the layer.
+ */
 CrossFit *cross_fit(const Samples *samples, const Splits *splits, const Plan *plan, Run run, GError **error);
+
+void cross_fit_drop(CrossFit *fit, size_t member);
 
 void cross_fit_free(CrossFit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CrossFit, cross_fit_free)

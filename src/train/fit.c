@@ -8,6 +8,12 @@
 
 enum { STREAM_MEMBERS, STREAM_COMBINER, STREAM_THRESHOLD, STREAM_SWAY };
 
+/* A member of a blend is dropped below this fraction of an equal weight. */
+static const double LEAST_WEIGHT = 0.12;
+
+/* Of a time limit; the rest is for combining, calibrating and measuring. */
+static const double TIME_FOR_MEMBERS = 0.6;
+
 bool lesson_init(Lesson *lesson, const Dataset *dataset, const uint32_t *parts, size_t count, Rule rule, GError **error)
 {
     Model *model = g_new0(Model, 1);
@@ -71,82 +77,154 @@ bool lesson_judge(const Lesson *lesson, const CrossFit *fit, size_t member, Link
     return true;
 }
 
-/* A member's weight in a blend, or NaN under any other combiner. */
-static double weight_in(const Layer *top, const Recipe *recipe, size_t member)
+/* The two layers while they are being fitted. */
+typedef struct {
+    const Lesson *lesson;
+    const Recipe *recipe;
+    Splits *splits;
+    CrossFit *base;
+    Samples *values;
+    CrossFit *top;
+    json_t *members; /* by name, how each fared; or NULL */
+} Stack;
+
+static void stack_clear(Stack *stack)
 {
-    if (!stage_learner(&recipe->combine)->only_combines)
-        return NAN;
-    double sum = 0;
-    for (size_t r = 0; r < top->replica_count; r++)
-        sum += ((const LinearForm *)top->members[0].replicas[r].form)->weights[member];
-    return sum / top->replica_count;
+    if (stack->splits)
+        splits_free(stack->splits);
+    cross_fit_free(stack->base);
+    samples_free(stack->values);
+    cross_fit_free(stack->top);
+    json_decref(stack->members);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Stack, stack_clear)
+
+static void report_of(const Stack *stack, size_t member, const char *key, json_t *value)
+{
+    json_object_set_new(json_object_get(stack->members, stack->base->layer.members[member].name), key, value);
 }
 
-static json_t *report_members(const Lesson *lesson, const Recipe *recipe, const CrossFit *base, const CrossFit *top,
-                              GError **error)
+/* A member that is no longer in the layer by now ran out of time. */
+static bool report_members(Stack *stack, const GPtrArray *planned, GError **error)
 {
-    json_auto_t *list = json_array();
-    bool pass_fail = lesson->samples->goal == GOAL_PASS_FAIL;
+    stack->members = json_object();
+    for (size_t m = 0; m < planned->len; m++) {
+        const Stage *stage = planned->pdata[m];
+        json_object_set_new(stack->members, stage->name,
+                            json_pack("{s:s, s:s, s:s}", "name", stage->name, "learner", stage->params->method->name,
+                                      "dropped", "out of time"));
+    }
+    const CrossFit *base = stack->base;
+    Metric metric = stack->lesson->samples->goal == GOAL_PASS_FAIL ? METRIC_PR_AUC : METRIC_RMSE;
     for (size_t m = 0; m < base->layer.member_count; m++) {
-        const Member *member = &base->layer.members[m];
         g_auto(Arena) arena = {0};
         Outcomes outcomes;
-        if (!gather_outcomes(lesson, base, m, member->link, &outcomes, &arena, error))
-            return NULL;
-        Metric metric = pass_fail ? METRIC_PR_AUC : METRIC_RMSE;
-        json_array_append_new(list,
-                              json_pack("{s:s, s:s, s:o, s:o, s:o}", "name", member->name, "learner",
-                                        recipe_stage(recipe, member->name)->params->method->name, "weight",
-                                        json_maybe(weight_in(&top->layer, recipe, m)), "rounds",
-                                        base->rounds[m] ? json_integer((json_int_t)base->rounds[m]) : json_null(),
-                                        metric_info[metric].name, json_maybe(scores_of(&outcomes, NULL).of[metric])));
+        if (!gather_outcomes(stack->lesson, base, m, base->layer.members[m].link, &outcomes, &arena, error))
+            return false;
+        report_of(stack, m, "dropped", json_null());
+        report_of(stack, m, "rounds", base->rounds[m] ? json_integer((json_int_t)base->rounds[m]) : json_null());
+        report_of(stack, m, metric_info[metric].name, json_maybe(scores_of(&outcomes, NULL).of[metric]));
     }
-    return json_incref(list);
+    return true;
 }
 
-/* With times, the combiner that is kept has learned from all the values, so the figures need a forward one. */
-static bool cross_validate(const Lesson *lesson, const Recipe *recipe, const Splits *splits, const Samples *values,
-                           Run run, Outcomes *outcomes, Arena *arena, GError **error)
+static bool fit_members(Stack *stack, bool report, Run run, GError **error)
 {
-    if (splits->mixes_groups || (lesson->samples->time && !splits->forward))
+    const Samples *samples = stack->lesson->samples;
+    g_autoptr(GPtrArray) members = recipe_members(stack->recipe, samples->goal, false, error);
+    stack->splits = members ? stack_folds(samples, stack->recipe, run, error) : NULL;
+    if (!stack->splits)
+        return false;
+    stack->base =
+        stack_members(samples, stack->lesson->model->inputs, stack->splits, stack->recipe, members, false, run, error);
+    return stack->base && (!report || report_members(stack, members, error));
+}
+
+static bool combine(Stack *stack, Run run, GError **error)
+{
+    samples_free(stack->values);
+    cross_fit_free(stack->top);
+    stack->values = stack_values(stack->base, stack->lesson->samples, &stack->recipe->combine, NULL,
+                                 stack->base->layer.member_count, error);
+    stack->top = stack->values ? stack_combiner(stack->values, stack->recipe, false, run, error) : NULL;
+    return stack->top;
+}
+
+/* Reports each member's weight in a blend, and with `prune` drops those that are not worth scoring. */
+static void weigh_members(const Stack *stack, bool prune)
+{
+    const Layer *top = &stack->top->layer;
+    size_t count = stack->base->layer.member_count;
+    for (size_t m = count; stage_learner(&stack->recipe->combine)->only_combines && m-- > 0;) {
+        double weight = 0;
+        for (size_t r = 0; r < top->replica_count; r++)
+            weight += ((const LinearForm *)top->members[0].replicas[r].form)->weights[m] / top->replica_count;
+        report_of(stack, m, "weight", json_real(weight));
+        if (prune && weight * count < LEAST_WEIGHT) {
+            report_of(stack, m, "dropped", json_string("adds nothing"));
+            cross_fit_drop(stack->base, m);
+        }
+    }
+}
+
+/* The figures come from the combiner of all members, because which to drop is judged on the same rows. With times, that
+ * combiner has learned from later values too, so they need a forward one. */
+static bool cross_validate(const Stack *stack, Run run, Outcomes *outcomes, Arena *arena, GError **error)
+{
+    const Lesson *lesson = stack->lesson;
+    if (!lesson_judge(lesson, stack->top, 0, LINK_AS_IT_IS, outcomes, arena, error))
+        return false;
+    if (stack->splits->mixes_groups || (lesson->samples->time && !stack->splits->forward))
         outcomes->count = 0;
-    if (!splits->forward)
+    if (!stack->splits->forward)
         return true;
-    g_autoptr(CrossFit) forward = stack_combiner(values, recipe, true, run, error);
+    g_autoptr(CrossFit) forward = stack_combiner(stack->values, stack->recipe, true, run, error);
     return forward && gather_outcomes(lesson, forward, 0, LINK_AS_IT_IS, outcomes, arena, error);
 }
 
-bool lesson_fit(const Lesson *lesson, const Recipe *recipe, Run run, FitReport *report, Arena *arena, GError **error)
+/* Moves the layers into the model, and sets its interval and threshold. */
+static bool assemble(Stack *stack, Run run, GError **error)
 {
-    Model *model = lesson->model;
-    const Samples *samples = lesson->samples;
-    g_autoptr(GPtrArray) members = recipe_members(recipe, samples->goal, false, error);
-    g_autoptr(Splits) splits = members ? stack_folds(samples, recipe, run, error) : NULL;
-    if (!splits)
-        return false;
-    g_autoptr(CrossFit) base =
-        stack_members(samples, splits, recipe, members, false, run_part(run, STREAM_MEMBERS, 0.95), error);
-    g_autoptr(Samples) values = base ? stack_values(base, samples, &recipe->combine, NULL, members->len, error) : NULL;
-    g_autoptr(CrossFit) top =
-        values ? stack_combiner(values, recipe, false, run_part(run, STREAM_COMBINER, 0.05), error) : NULL;
+    const Lesson *lesson = stack->lesson;
+    g_auto(Arena) arena = {0};
     Outcomes outcomes;
-    if (!top || !lesson_judge(lesson, top, 0, LINK_AS_IT_IS, &outcomes, arena, error))
+    if (!lesson_judge(lesson, stack->top, 0, LINK_AS_IT_IS, &outcomes, &arena, error))
         return false;
+    Model *model = lesson->model;
+    model->ensemble = (Ensemble){stack->base->layer, stack->top->layer};
+    stack->base->layer = stack->top->layer = (Layer){0};
 
-    if (report) {
-        report->cross_validated = outcomes;
-        report->members = report_members(lesson, recipe, base, top, error);
-        if (!report->members || !cross_validate(lesson, recipe, splits, values, run_part(run, STREAM_COMBINER, 0),
-                                                &report->cross_validated, arena, error))
-            return false;
-    }
-
-    model->ensemble = (Ensemble){base->layer, top->layer};
-    base->layer = top->layer = (Layer){0};
-    size_t first_kept = splits->forward ? splits->count : 0;
+    size_t first_kept = stack->splits->forward ? stack->splits->count : 0;
     if (outcomes.has_risks && lesson->rule.kind != RULE_COST &&
-        !carry_threshold(model, samples, splits->count, first_kept, run_part(run, STREAM_THRESHOLD, 0), error))
+        !carry_threshold(model, lesson->samples, stack->splits->count, first_kept, run, error))
         return false;
     layer_keep_replicas(&model->ensemble.base, first_kept);
-    return !report || measure_sway(model, samples, run_part(run, STREAM_SWAY, 0), error);
+    return true;
+}
+
+bool lesson_fit(const Lesson *lesson, const Recipe *recipe, Run run, FitReport *report, GError **error)
+{
+    g_auto(Stack) stack = {.lesson = lesson, .recipe = recipe};
+    Run members = run_within(run_part(run, STREAM_MEMBERS, 0.95), TIME_FOR_MEMBERS);
+    run.deadline = 0;
+    Run combiner = run_part(run, STREAM_COMBINER, 0);
+    if (!fit_members(&stack, report, members, error) || !combine(&stack, combiner, error))
+        return false;
+    if (report && report->cross_validated &&
+        !cross_validate(&stack, combiner, report->cross_validated, report->arena, error))
+        return false;
+
+    weigh_members(&stack, true);
+    if (stack.base->layer.member_count < stack.values->x.columns && !combine(&stack, combiner, error))
+        return false;
+    weigh_members(&stack, false);
+    if (!assemble(&stack, run_part(run, STREAM_THRESHOLD, 0), error) ||
+        (report && !measure_sway(lesson->model, lesson->samples, run_part(run, STREAM_SWAY, 0), error)))
+        return false;
+
+    for (void *entry = json_object_iter(stack.members); report && entry;
+         entry = json_object_iter_next(stack.members, entry))
+        json_array_append(report->members, json_object_iter_value(entry));
+    progress_finish(progress_part(run.progress, 0.05));
+    return true;
 }

@@ -28,9 +28,10 @@ bool lesson_judge(const Lesson *lesson, const CrossFit *fit, size_t member, Link
                   GError **error);
 
 typedef struct {
-    json_t *members;          /* how each fared */
-    Outcomes cross_validated; /* none where the folds could not keep to time or to groups */
+    json_t *members;           /* an array, to which is appended how each fared */
+    Outcomes *cross_validated; /* or NULL; gets none where the folds could not keep to time or to groups */
+    Arena *arena;              /* for those */
 } FitReport;
 
-/* Completes lesson->model. `report` is NULL for a model that only has to predict; its outcomes live in `arena`. */
-bool lesson_fit(const Lesson *lesson, const Recipe *recipe, Run run, FitReport *report, Arena *arena, GError **error);
+/* Completes lesson->model. `report` is NULL for a model that only has to predict. */
+bool lesson_fit(const Lesson *lesson, const Recipe *recipe, Run run, FitReport *report, GError **error);

@@ -14,7 +14,7 @@ enum { ROUNDS_PER_STEP = 10 };
 static const double REFIT_ROUNDS = 1.2;
 
 /* A smaller relative gain is not worth the rounds. */
-static const double LEAST_GAIN = 1e-4;
+static const double LEAST_GAIN = 1e-3;
 
 typedef struct {
     const Plan *plan;
@@ -24,6 +24,7 @@ typedef struct {
     double *outputs;
     Run run;
     size_t fold_count;
+    bool dispensable; /* may be abandoned once the run is late */
 
     /* While growing side by side. */
     void **states;
@@ -37,26 +38,38 @@ static Samples *code_fold(const Job *job, size_t f, Fit *fit, GError **error)
 {
     const Fold *fold = &job->folds[f];
     const Selection *selection = fold->selection;
+    MemberOptions options = stage_member_options(job->stage);
+    Design design = {.coding = stage_learner(job->stage)->coding, .paired = options.pairs, .units = job->plan->units};
+    g_autofree double *emphasis = NULL;
+    if (selection) {
+        design.inputs = selection->columns;
+        design.input_count = options.columns ? MIN((size_t)options.columns, selection->count) : selection->count;
+        double leading = selection->scores[selection->columns[0]];
+        if (options.emphasis > 0 && isnormal(leading)) {
+            design.emphasis = emphasis = g_new(double, fold->train->x.columns);
+            for (size_t c = 0; c < fold->train->x.columns; c++)
+                emphasis[c] = pow(fmax(selection->scores[c] / leading, 0), options.emphasis);
+        }
+    }
+
     uint64_t seed = seed_branch(job->run.seed, f);
     Samples *coded = NULL;
-    job->replicas[f].transform =
-        transform_fit(fold->train, stage_learner(job->stage)->coding, selection ? selection->columns : NULL,
-                      selection ? selection->count : 0, seed, &coded, error);
+    job->replicas[f].transform = transform_design(fold->train, &design, seed, &coded, error);
     *fit = (Fit){.train = coded, .params = job->stage->params->values, .seed = seed, .notes = job->run.notes};
     return coded;
+}
+
+static const Samples *watched_rows(const Fold *fold)
+{
+    return fold->watched ? fold->watched : fold->held;
 }
 
 static bool predict_held(const Job *job, size_t f, GError **error)
 {
     const Fold *fold = &job->folds[f];
     Fitted *replica = &job->replicas[f];
-    if (fold->held.rows) {
-        g_auto(Arena) arena = {0};
-        Matrix held = transform_view(replica->transform, &fold->held, &arena);
-        if (!arena_ok(&arena, error))
-            return false;
-        form_score(replica->form, &held, job->outputs + fold->first_output);
-    }
+    if (fold->held && !fitted_score_all(replica, &fold->held->x, job->outputs + fold->first_output, error))
+        return false;
     if (job->plan->discard)
         fitted_clear(replica);
     progress_finish(progress_part(job->run.progress, 1.0 / job->fold_count));
@@ -66,6 +79,8 @@ static bool predict_held(const Job *job, size_t f, GError **error)
 static bool fit_fold(void *context, size_t f, GError **error)
 {
     const Job *job = context;
+    if (job->dispensable && run_is_late(job->run))
+        return true;
     Fit fit;
     g_autoptr(Samples) coded = code_fold(job, f, &fit, error);
     job->replicas[f].form = coded ? learner_fit(stage_learner(job->stage), &fit, error) : NULL;
@@ -80,10 +95,10 @@ static bool open_fold(void *context, size_t f, GError **error)
     if (!coded)
         return false;
     g_auto(Arena) arena = {0};
-    const Matrix *rows = &job->folds[f].held;
-    Matrix held = rows->rows ? transform_view(job->replicas[f].transform, rows, &arena) : *rows;
+    const Samples *watched = watched_rows(&job->folds[f]);
+    Matrix x = watched ? transform_view(job->replicas[f].transform, &watched->x, &arena) : (Matrix){0};
     if (arena_ok(&arena, error))
-        job->states[f] = stage_learner(job->stage)->steps->open(&fit, held.rows ? &held : NULL, error);
+        job->states[f] = stage_learner(job->stage)->steps->open(&fit, watched ? &x : NULL, error);
     return job->states[f];
 }
 
@@ -93,13 +108,18 @@ static bool grow_fold(void *context, size_t index, GError **error)
     const Job *job = context;
     size_t f = job->fold_count - 1 - index;
     const Fold *fold = &job->folds[f];
-    double *outputs = fold->held.rows ? job->outputs + fold->first_output : NULL;
+    const Samples *watched = watched_rows(fold);
+    double *outputs = watched ? job->outputs + fold->first_output : NULL;
     if (!stage_learner(job->stage)->steps->grow(job->states[f], job->rounds, outputs, error))
         return false;
+
+    /* Resampling raises every log-odds alike, and calibration will take that out again. */
     double loss = 0;
-    for (size_t i = 0; i < fold->held.rows; i++) {
-        double y = fold->held_y[i];
-        loss += fold->train->goal == GOAL_PASS_FAIL ? log_loss(outputs[i], y) : (outputs[i] - y) * (outputs[i] - y);
+    for (size_t i = 0; watched && i < watched->x.rows; i++) {
+        double y = watched->y[i];
+        loss +=
+            samples_weight(watched, i) * (watched->goal == GOAL_PASS_FAIL ? log_loss(outputs[i] - fold->odds_raised, y)
+                                                                          : (outputs[i] - y) * (outputs[i] - y));
     }
     job->losses[f] = loss;
     return true;
@@ -109,19 +129,19 @@ static bool harvest_fold(void *context, size_t f, GError **error)
 {
     const Job *job = context;
     const Steps *steps = stage_learner(job->stage)->steps;
-    size_t rounds = job->folds[f].held.rows ? job->rounds : MIN((size_t)(job->rounds * REFIT_ROUNDS), job->grown);
+    size_t rounds = job->folds[f].held ? job->rounds : MIN((size_t)(job->rounds * REFIT_ROUNDS), job->grown);
     job->replicas[f].form = steps->harvest(job->states[f], rounds, error);
     steps->close(g_steal_pointer(&job->states[f]));
     return job->replicas[f].form && predict_held(job, f, error);
 }
 
 /* Leaves the best number of rounds in job->rounds. */
-static bool grow_until_no_gain(Job *job, size_t patience, GError **error)
+static bool grow_until_no_gain(Job *job, size_t patience, Run turn, GError **error)
 {
     size_t most = stage_learner(job->stage)->steps->most_rounds(job->stage->params->values);
     size_t best_rounds = 0;
     double best_loss = INFINITY;
-    while (job->grown < most && job->grown - best_rounds < patience) {
+    while (job->grown < most && (!job->grown || (job->grown - best_rounds < MAX(patience, 1) && !run_is_late(turn)))) {
         job->rounds = MIN(ROUNDS_PER_STEP, most - job->grown);
         if (!tasks_run(job->fold_count, grow_fold, job, error))
             return false;
@@ -129,7 +149,7 @@ static bool grow_until_no_gain(Job *job, size_t patience, GError **error)
         double loss = 0;
         for (size_t f = 0; f < job->fold_count; f++)
             loss += job->losses[f];
-        if (loss < best_loss * (1 - LEAST_GAIN) || !best_rounds) {
+        if (loss < best_loss * (1 - LEAST_GAIN) || !best_rounds || !patience) {
             best_loss = loss;
             best_rounds = job->grown;
         }
@@ -147,15 +167,18 @@ bool member_cross_fit(const Plan *plan, size_t member, const Fold *folds, CrossF
                .replicas = out->layer.members[member].replicas,
                .outputs = cross_fit_outputs(out, member),
                .run = run,
-               .fold_count = out->layer.replica_count};
+               .fold_count = out->layer.replica_count,
+               .dispensable = member > 0};
     const Steps *steps = stage_learner(stage)->steps;
     size_t patience = stage_member_options(stage).patience;
-    if (!steps || !patience)
+    if (!steps || (!patience && !run.deadline) || (job.dispensable && run_is_late(run)))
         return tasks_run(job.fold_count, fit_fold, &job, error);
 
+    /* A booster would take all the time there is, so it gets its share among the members still to come. */
+    Run turn = run_within(run, (double)tasks_threads() / (plan->member_count - member));
     g_autofree void **states = job.states = g_new0(void *, job.fold_count);
     g_autofree double *losses = job.losses = g_new0(double, job.fold_count);
-    bool done = tasks_run(job.fold_count, open_fold, &job, error) && grow_until_no_gain(&job, patience, error) &&
+    bool done = tasks_run(job.fold_count, open_fold, &job, error) && grow_until_no_gain(&job, patience, turn, error) &&
                 tasks_run(job.fold_count, harvest_fold, &job, error);
     for (size_t f = 0; f < job.fold_count; f++)
         g_clear_pointer(&states[f], steps->close);

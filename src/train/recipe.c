@@ -13,11 +13,25 @@ static const ParamSpec member_specs[] = {
                  "When to train this member; if-chosen makes it a candidate for --tune"),
     PARAM_INT(MemberOptions, patience, 0, 100000, "0",
               "Stop a booster after this many rounds without gain across the folds; 0 grows all its trees"),
+    PARAM_INT(MemberOptions, columns, 0, 1e6, "0", "See only this many of the selector's leading columns; 0 for all"),
+    PARAM_REAL(MemberOptions, emphasis, 0, 2, "0",
+               "For kernel and linear learners, scale each column's variance by its selector score to this power"),
+    PARAM_INT(MemberOptions, pairs, 0, 30, "0",
+              "For trees, add the differences, products and ratios of this many leading columns"),
     {0},
 };
 
 static const ParamSpec recipe_specs[] = {
     PARAM_INT(RecipeOptions, folds, 2, 100, "5", "Folds of cross-validation"),
+    PARAM_INT(RecipeOptions, forward_folds, 1, 100, "5", "The same where parts have times"),
+    PARAM_INT(RecipeOptions, refits, 1, 100, "1",
+              "With times, how often each member is then fitted on all parts, to be averaged"),
+    PARAM_REAL(
+        RecipeOptions, good_per_defect, 0, 1e6, "0",
+        "In a large table each fold draws this many good parts for each defect, weighted to stand for all; 0 for all"),
+    PARAM_INT(RecipeOptions, max_rows, 0, 2e9, "0", "Each fold draws at most this many rows to train on; 0 for all"),
+    PARAM_REAL(RecipeOptions, recency, 1, 1000, "1",
+               "With times, the weight of the newest part over that of the oldest"),
     {0},
 };
 

@@ -11,10 +11,18 @@ typedef enum { USE_ALWAYS, USE_NEVER, USE_IF_CHOSEN, USE_FOR_PASS_FAIL, USE_FOR_
 typedef struct {
     int use;
     int patience;
+    int columns;
+    double emphasis;
+    int pairs;
 } MemberOptions;
 
 typedef struct {
     int folds;
+    int forward_folds;
+    int refits;
+    double good_per_defect;
+    int max_rows;
+    double recency;
 } RecipeOptions;
 
 typedef struct {
@@ -74,6 +82,11 @@ Params *stage_holder_of(const Stage *stage, const char *name);
 static inline const Learner *stage_learner(const Stage *stage)
 {
     return (const Learner *)stage->params->method;
+}
+
+static inline const RecipeOptions *recipe_general(const Recipe *recipe)
+{
+    return recipe->general.options->values;
 }
 
 /* All zero for the combiner, which has other options. */

@@ -17,21 +17,16 @@ static bool holds_enough(const Splits *splits, const Samples *samples)
     return held[0] >= FEWEST_HELD && (samples->goal == GOAL_MEASUREMENT || held[1] >= FEWEST_HELD);
 }
 
-static size_t fold_count(const Recipe *recipe)
-{
-    return ((const RecipeOptions *)recipe->general.options->values)->folds;
-}
-
 /* Random folds. Groups stay whole unless there are too few, or all the defects are in one. */
 static Splits *folds_without_time(const Samples *samples, const Recipe *recipe, Run run, GError **error)
 {
     uint64_t seed = seed_branch(run.seed, FOLD_STREAM);
-    g_autoptr(Splits) splits = folds_for(samples, fold_count(recipe), false, seed, error);
+    g_autoptr(Splits) splits = folds_for(samples, recipe_general(recipe)->folds, false, seed, error);
     if (!splits || holds_enough(splits, samples) || !samples->group)
         return g_steal_pointer(&splits);
     Samples ungrouped = *samples;
     ungrouped.group = NULL;
-    Splits *mixed = folds_for(&ungrouped, fold_count(recipe), false, seed, error);
+    Splits *mixed = folds_for(&ungrouped, recipe_general(recipe)->folds, false, seed, error);
     if (mixed)
         mixed->mixes_groups = true;
     return mixed;
@@ -40,7 +35,7 @@ static Splits *folds_without_time(const Samples *samples, const Recipe *recipe, 
 Splits *stack_folds(const Samples *samples, const Recipe *recipe, Run run, GError **error)
 {
     if (samples->time) {
-        g_autoptr(Splits) forward = folds_for(samples, fold_count(recipe), true, run.seed, error);
+        g_autoptr(Splits) forward = folds_for(samples, recipe_general(recipe)->forward_folds, true, run.seed, error);
         if (!forward || holds_enough(forward, samples))
             return g_steal_pointer(&forward);
         notes_add(run.notes,
@@ -54,14 +49,16 @@ Splits *stack_folds(const Samples *samples, const Recipe *recipe, Run run, GErro
     return splits;
 }
 
-CrossFit *stack_members(const Samples *samples, const Splits *splits, const Recipe *recipe, const GPtrArray *members,
-                        bool discard, Run run, GError **error)
+CrossFit *stack_members(const Samples *samples, const Inputs *units, const Splits *splits, const Recipe *recipe,
+                        const GPtrArray *members, bool discard, Run run, GError **error)
 {
-    Plan plan = {.resample = recipe->resample.params,
+    Plan plan = {.options = recipe_general(recipe),
+                 .units = units,
+                 .resample = recipe->resample.params,
                  .select = recipe->select.params,
                  .members = (const Stage *const *)members->pdata,
                  .member_count = members->len,
-                 .refit = splits->forward && !discard,
+                 .refits = splits->forward && !discard ? recipe_general(recipe)->refits : 0,
                  .discard = discard};
     g_autoptr(CrossFit) base = cross_fit(samples, splits, &plan, run, error);
     return base && calibrate_members(base, samples, error) ? g_steal_pointer(&base) : NULL;

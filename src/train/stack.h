@@ -8,8 +8,8 @@
 Splits *stack_folds(const Samples *samples, const Recipe *recipe, Run run, GError **error);
 
 /* The listed members, cross-fitted and calibrated. */
-CrossFit *stack_members(const Samples *samples, const Splits *splits, const Recipe *recipe, const GPtrArray *members,
-                        bool discard, Run run, GError **error);
+CrossFit *stack_members(const Samples *samples, const Inputs *units, const Splits *splits, const Recipe *recipe,
+                        const GPtrArray *members, bool discard, Run run, GError **error);
 
 /* The combiner's training rows: a column for each listed member of `base` (all, if `members` is NULL). Each row's
  * origin is its row of `samples`. Sets how base->layer passes its values on. */

@@ -1,5 +1,6 @@
 #include "train/train.h"
 
+#include "base/tasks.h"
 #include "numeric/order.h"
 #include "train/about.h"
 #include "train/evaluate.h"
@@ -11,6 +12,13 @@ enum {
     ENOUGH_MEASUREMENTS = 100,
     MOST_POOLED = 5,
     FEWEST_TO_FIT = 4, /* of each class, in the training rows of a held-out split */
+};
+
+enum {
+    CELLS_PER_CORE_SECOND = 60000, /* rows x columns that the default recipe's first members fit, with time to spare */
+    FEWEST_ROWS_IN_TIME = 200,
+    PARTS_PER_ROW_FITTED = 8, /* the others are only scored, or are good parts that a fold leaves out */
+    DEFECTS_IN_TIME = 200,    /* kept however short the limit is */
 };
 
 enum { STREAM_FINAL, STREAM_SPLITS, STREAM_TUNING, STREAM_HELD_OUT };
@@ -70,12 +78,11 @@ static const Recipe *choose(Course *course, const Lesson *lesson, Run run, GErro
 
 static bool test_held_out(Course *course, const Split *split, Run run, Outcomes *outcomes, GError **error)
 {
-    g_auto(Arena) arena = {0};
     g_auto(Lesson) lesson = {0};
     if (!lesson_init(&lesson, course->dataset, split->train, split->train_count, course->training->rule, error))
         return false;
     const Recipe *recipe = choose(course, &lesson, run, error);
-    return recipe && lesson_fit(&lesson, recipe, run_part(run, 0, 1 - course->tuning_share), NULL, &arena, error) &&
+    return recipe && lesson_fit(&lesson, recipe, run_part(run, 0, 1 - course->tuning_share), NULL, error) &&
            outcomes_predict(outcomes, lesson.model, course->dataset, split->held, split->held_count, error);
 }
 
@@ -96,20 +103,21 @@ static Model *train_dataset(const Dataset *dataset, const Training *training, Ru
 
     g_auto(Course) course = {dataset, training, NULL, json_array(), training->tune ? 0.9 : 0};
     double fits = held_out->count + (held_out->count ? 1 - course.tuning_share : 1);
-    for (size_t s = 0; s < held_out->count; s++)
-        if (!test_held_out(&course, &held_out->splits[s], run_part(run, STREAM_HELD_OUT + s, 1 / fits), &tested, error))
+    for (size_t s = 0; s < held_out->count; s++) {
+        Run part = run_within(run_part(run, STREAM_HELD_OUT + s, 1 / fits), 1 / (fits - s));
+        if (!test_held_out(&course, &held_out->splits[s], part, &tested, error))
             return NULL;
+    }
 
     /* The model that is kept learns from every part, with the choices of the latest held-out run. */
     g_auto(Lesson) lesson = {0};
     if (!lesson_init(&lesson, dataset, all, dataset->count, training->rule, error))
         return NULL;
     const Recipe *recipe = course.chosen ? course.chosen : choose(&course, &lesson, run, error);
-    FitReport report = {0};
-    bool fitted = recipe && lesson_fit(&lesson, recipe, run_part(run, STREAM_FINAL, (1 - course.tuning_share) / fits),
-                                       &report, &arena, error);
-    json_auto_t *members = report.members;
-    if (!fitted)
+    json_auto_t *members = json_array();
+    FitReport report = {members, held_out->count ? NULL : &tested, &arena};
+    if (!recipe ||
+        !lesson_fit(&lesson, recipe, run_part(run, STREAM_FINAL, (1 - course.tuning_share) / fits), &report, error))
         return NULL;
     if (training->tune && !held_out->count)
         notes_add(run.notes, "The settings were tuned on the parts that the figures come from, which flatters them a "
@@ -123,8 +131,25 @@ static Model *train_dataset(const Dataset *dataset, const Training *training, Ru
                        .members = members,
                        .trials = course.trials,
                        .held_out_splits = held_out->count,
-                       .outcomes = held_out->count ? &tested : &report.cross_validated};
+                       .outcomes = &tested};
     return model_add_account(lesson.model, &account, error) ? g_steal_pointer(&lesson.model) : NULL;
+}
+
+/* A fit cannot be interrupted, so under a time limit the rows are cut to what one can get through. */
+static Recipe *fit_into_time(Dataset *dataset, const Training *training, Run run, GError **error)
+{
+    double seconds =
+        (double)(run.deadline - g_get_monotonic_time()) / G_USEC_PER_SEC / (training->test_share > 0 ? 2 : 1);
+    double rows = fmax(seconds * tasks_threads() * CELLS_PER_CORE_SECOND / dataset->features->len, FEWEST_ROWS_IN_TIME);
+    size_t defects = dataset_count_defects(dataset, NULL, dataset->count);
+    double share = fmax(PARTS_PER_ROW_FITTED * rows / dataset->count, defects ? (double)DEFECTS_IN_TIME / defects : 0);
+    if (share < 1) {
+        dataset_keep_share(dataset, share, run.seed);
+        notes_add(run.notes, "To keep to the time limit, only a random %zu of the parts were used.", dataset->count);
+    }
+    int before = recipe_general(training->recipe)->max_rows;
+    g_autofree char *setting = g_strdup_printf("recipe.max_rows=%d", (int)fmin(rows, before ? before : 2e9));
+    return recipe_with(training->recipe, (char *[]){setting, NULL}, error);
 }
 
 Model *train(const Table *table, const Roles *roles, const Training *training, Run run, GError **error)
@@ -135,6 +160,8 @@ Model *train(const Table *table, const Roles *roles, const Training *training, R
         return FAIL_NULL(error, ERROR_USAGE,
                          "recipe %s has no grid to tune; give it one, as in --set 'tune.STAGE.NAME=1 2 3'",
                          training->recipe->name);
+    if (training->tune && run.deadline)
+        return FAIL_NULL(error, ERROR_USAGE, "a grid search cannot keep to a time limit; give --tune or --time-limit");
     g_autoptr(Dataset) dataset = dataset_new(table, roles, error);
     if (!dataset || !dataset_require(dataset, FEWEST_OF_EACH_CLASS, FEWEST_MEASUREMENTS, error))
         return NULL;
@@ -144,5 +171,8 @@ Model *train(const Table *table, const Roles *roles, const Training *training, R
                          roles->target);
     g_autoptr(Notes) own_notes = notes_new();
     run.notes = run.notes ? run.notes : own_notes;
-    return train_dataset(dataset, training, run, error);
+    Training limited = *training;
+    g_autoptr(Recipe) quicker = run.deadline ? fit_into_time(dataset, training, run, error) : NULL;
+    limited.recipe = run.deadline ? quicker : training->recipe;
+    return limited.recipe ? train_dataset(dataset, &limited, run, error) : NULL;
 }

@@ -52,8 +52,8 @@ static bool try_member(const Search *search, const char *stage, GArray *trials, 
     g_autoptr(GPtrArray) variants = g_ptr_array_new();
     for (size_t t = 0; t < trials->len; t++)
         g_ptr_array_add(variants, (Stage *)recipe_stage(all[t].recipe, stage));
-    g_autoptr(CrossFit) fit =
-        stack_members(search->lesson->samples, search->splits, all->recipe, variants, true, run, error);
+    g_autoptr(CrossFit) fit = stack_members(search->lesson->samples, search->lesson->model->inputs, search->splits,
+                                            all->recipe, variants, true, run, error);
     for (size_t t = 0; fit && t < trials->len; t++)
         if (!search_measure(search, fit, t, fit->layer.members[t].link, &all[t].value, error))
             return false;
@@ -70,8 +70,8 @@ static bool try_whole(const Search *search, const char *stage, GArray *trials, R
         if (!base || !g_str_equal(stage, "combine")) {
             g_autoptr(GPtrArray) members = recipe_members(trial->recipe, samples->goal, false, error);
             cross_fit_free(base);
-            base = members ? stack_members(samples, search->splits, trial->recipe, members, true,
-                                           run_part(run, 0, 0.9 / trials->len), error)
+            base = members ? stack_members(samples, search->lesson->model->inputs, search->splits, trial->recipe,
+                                           members, true, run_part(run, 0, 0.9 / trials->len), error)
                            : NULL;
         }
         if (!base || !search_stack(search, base, NULL, base->layer.member_count, trial,

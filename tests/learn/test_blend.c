@@ -48,11 +48,21 @@ TEST(weights_match_picking_by_the_exact_loss)
             }
             picks[best]++;
         }
-        g_autoptr(Form) form = fit_with(&blend_learner, "picks=12 evenness=0", samples);
+        g_autoptr(Form) form = fit_with(&blend_learner, "picks=12 caution=0", samples);
         for (size_t m = 0; m < MEMBERS; m++)
             assert_near(((LinearForm *)form)->weights[m], picks[m] / PICKS,
                         goal == GOAL_MEASUREMENT ? 1e-12 : 1.01 / PICKS);
     }
+}
+
+TEST(caution_evens_the_weights_only_while_evidence_is_thin)
+{
+    g_autoptr(Samples) samples = noisy_members(GOAL_PASS_FAIL);
+    g_autoptr(Form) from_many = fit_with(&blend_learner, "", samples);
+    assert_between(((LinearForm *)from_many)->weights[0], 0.55, 0.85);
+    samples->x.rows = 10;
+    g_autoptr(Form) from_few = fit_with(&blend_learner, "", samples);
+    assert_between(((LinearForm *)from_few)->weights[0], 0.15, 0.45);
 }
 
 TEST(the_average_weighs_all_alike)
@@ -67,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(weights_match_picking_by_the_exact_loss),
+        cmocka_unit_test(caution_evens_the_weights_only_while_evidence_is_thin),
         cmocka_unit_test(the_average_weighs_all_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
