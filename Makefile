@@ -4,7 +4,7 @@ DEV := $(CURDIR)/.deps/dev
 CMAKE := "$(DEPS)/bin/cmake"
 CONFIGURE := PATH="$(DEPS)/bin:$$PATH" $(CMAKE) -S . -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)"
 JOBS := $(shell nproc)
-SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.c' '*.h')
+SOURCES := $(wildcard src/*/*.[ch] include/*/*.h tests/*/*.[ch] tools/*/*.[ch] demo/*.c examples/*.c)
 
 .PHONY: all demo test oracles bench lint format install clean
 .NOTPARALLEL:

@@ -5,6 +5,7 @@
 
 #include "base/simd.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -121,5 +122,44 @@ static inline uint64_t bytes_bits(Bytes mask)
     for (int lane = 0; lane < SIMD_BYTES; lane++)
         bits |= (uint64_t)(mask[lane] < 0) << lane;
     return bits;
+#endif
+}
+
+/* a x b + c, rounded the same way wherever it stands. Left to itself, a compiler may fuse one copy of an inlined loop
+ * and not another. */
+static inline Floats floats_fma(Floats a, Floats b, Floats c)
+{
+#if defined(INTRINSIC) && defined(__FMA__)
+    return INTRINSIC(fmadd_ps)(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+static inline Floats floats_root(Floats values)
+{
+#ifdef INTRINSIC
+    return INTRINSIC(sqrt_ps)(values);
+#else
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] = sqrtf(values[lane]);
+    return values;
+#endif
+}
+
+static inline Ints ints_at(const int32_t *from)
+{
+    return (Ints)bytes_load(from);
+}
+
+/* Each lane holds two 16-bit numbers; this is the dot product of a's two and b's two. */
+static inline Ints pair_products(Ints a, Ints b)
+{
+#ifdef INTRINSIC
+    return (Ints)INTRINSIC(madd_epi16)((IntrinsicInts)a, (IntrinsicInts)b);
+#else
+    Ints a_low = ((a & 0xffff) ^ 0x8000) - 0x8000;
+    Ints b_low = ((b & 0xffff) ^ 0x8000) - 0x8000;
+    return a_low * b_low + (a >> 16) * (b >> 16);
 #endif
 }

@@ -207,7 +207,7 @@ static void add_pairs(Transform *transform, const Design *design, const Matrix *
     }
 }
 
-Transform *transform_design(const Samples *train, const Design *design, uint64_t seed, Samples **coded, GError **error)
+Transform *transform_fit(const Samples *train, const Design *design, uint64_t seed, Samples **coded, GError **error)
 {
     size_t input_count = design->inputs ? design->input_count : train->x.columns;
     size_t most_terms = input_count * (ONE_HOT_LEVELS + 1) + 3 * design->paired * design->paired / 2;
@@ -227,10 +227,4 @@ Transform *transform_design(const Samples *train, const Design *design, uint64_t
 
     *coded = code_rows(&coder, error);
     return *coded ? g_steal_pointer(&transform) : NULL;
-}
-
-Transform *transform_fit(const Samples *train, Coding coding, const uint32_t *inputs, size_t input_count, uint64_t seed,
-                         Samples **coded, GError **error)
-{
-    return transform_design(train, &(Design){coding, inputs, .input_count = input_count}, seed, coded, error);
 }

@@ -98,6 +98,18 @@ void inputs_free(Inputs *inputs)
     g_free(inputs);
 }
 
+double input_decode(const Input *input, float value)
+{
+    double number = input->centre + input->scale * value;
+    double unit = 1;
+    for (int decimals = 0; decimals <= DBL_DIG; decimals++) {
+        if (input_encode(input, round(number * unit) / unit) == value)
+            return round(number * unit) / unit;
+        unit *= 10;
+    }
+    return number;
+}
+
 Matrix inputs_matrix(const Inputs *inputs, Arena *arena, size_t rows)
 {
     Matrix matrix = matrix_new(arena, rows, inputs->count);

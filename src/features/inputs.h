@@ -42,7 +42,5 @@ static inline float input_encode(const Input *input, double number)
     return (float)CLAMP(value, -1e15, 1e15);
 }
 
-static inline double input_decode(const Input *input, float value)
-{
-    return input->centre + input->scale * value;
-}
+/* The number with the fewest decimals that encodes as `value`. */
+double input_decode(const Input *input, float value);

@@ -61,12 +61,9 @@ typedef struct {
     const Inputs *units;    /* needed for that */
 } Design;
 
-Transform *transform_design(const Samples *train, const Design *design, uint64_t seed, Samples **coded, GError **error);
-
-/* Fits a transform of the listed input columns (all, if `inputs` is NULL), and returns through `coded` the training
- * rows as the learner should see them. `coded` shares arrays with `train`, which must outlive it. */
-Transform *transform_fit(const Samples *train, Coding coding, const uint32_t *inputs, size_t input_count, uint64_t seed,
-                         Samples **coded, GError **error);
+/* Also returns, through `coded`, the training rows as the learner should see them. Those share arrays with `train`,
+ * which must outlive them. */
+Transform *transform_fit(const Samples *train, const Design *design, uint64_t seed, Samples **coded, GError **error);
 
 void transform_free(Transform *transform);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Transform, transform_free)

@@ -2,7 +2,7 @@
  * products stays in registers until it has become kernel values. */
 #include "numeric/kernels.h"
 
-#include "numeric/fused.h"
+#include "base/lanes.h"
 
 #include <math.h>
 

@@ -4,28 +4,9 @@
 #include "base/lanes.h"
 #include "numeric/panels.h"
 
-#include <math.h>
-
 enum { PANEL_VECTORS = PANEL / LANES };
 
 #define UNROLLED _Pragma("GCC unroll 16")
-
-static inline Ints ints_at(const int32_t *from)
-{
-    return (Ints)bytes_load(from);
-}
-
-/* Each lane holds two 16-bit numbers; this is the dot product of a's two and b's two. */
-static inline Ints pair_products(Ints a, Ints b)
-{
-#ifdef INTRINSIC
-    return (Ints)INTRINSIC(madd_epi16)((IntrinsicInts)a, (IntrinsicInts)b);
-#else
-    Ints a_low = ((a & 0xffff) ^ 0x8000) - 0x8000;
-    Ints b_low = ((b & 0xffff) ^ 0x8000) - 0x8000;
-    return a_low * b_low + (a >> 16) * (b >> 16);
-#endif
-}
 
 /* Adds the dot products of `count` points with a panel's. All are 16-bit numbers, two coordinates to a word, and a
  * point's words are `step` apart. */
@@ -76,17 +57,6 @@ G_ALWAYS_INLINE static inline void panel_distances(const Panels *panels, size_t 
     UNROLLED
     for (int v = 0; v < PANEL_VECTORS; v++)
         distances[v] = even[v] + odd[v] + __builtin_convertvector(differing[v], Floats);
-}
-
-static inline Floats floats_root(Floats values)
-{
-#ifdef INTRINSIC
-    return INTRINSIC(sqrt_ps)(values);
-#else
-    for (int lane = 0; lane < LANES; lane++)
-        values[lane] = sqrtf(values[lane]);
-    return values;
-#endif
 }
 
 /* first, first + 1, ... */

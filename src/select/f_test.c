@@ -63,8 +63,8 @@ static bool try_count(void *context, size_t index, GError **error)
     CurvePoint *point = &fold->selection->curve[fold->selection->curve_length - 1 - index];
     uint64_t seed = fold->job->seed;
     g_autoptr(Samples) coded = NULL;
-    g_autoptr(Transform) transform =
-        transform_fit(fold->train, CODING_NATIVE, fold->ranked, (size_t)point->step, seed, &coded, error);
+    g_autoptr(Transform) transform = transform_fit(
+        fold->train, &(Design){CODING_NATIVE, fold->ranked, .input_count = (size_t)point->step}, seed, &coded, error);
     if (!transform)
         return false;
     g_autoptr(Params) params = params_new(&lightgbm_learner.method);

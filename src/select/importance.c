@@ -71,7 +71,8 @@ static Selection *select_by_gain(const Selecting *job, AddGains add_gains, GErro
 
     /* This coding has one column for each input. */
     g_autoptr(Samples) coded = NULL;
-    g_autoptr(Transform) transform = transform_fit(job->train, CODING_NATIVE, NULL, 0, job->seed, &coded, error);
+    g_autoptr(Transform) transform =
+        transform_fit(job->train, &(Design){.coding = CODING_NATIVE}, job->seed, &coded, error);
     if (!transform || !add_gains(params, (Fit){coded, NULL, job->seed, job->notes, gains}, error))
         return NULL;
 

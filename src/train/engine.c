@@ -37,7 +37,8 @@ static bool cut_fold(const Engine *engine, const Split *split, uint64_t seed, Fo
     return fold->held && thin_out(samples, split->held, split->held_count, options, seed, &fold->watched, error);
 }
 
-/* Rows are in time order. The weights keep a mean near 1. */
+/* Rows are in time order, and the weights keep a mean near 1. Only for measurements: their level drifts, whereas
+ * defects are too scarce to discount any. */
 static bool favour_recent(Fold *fold, double recency, GError **error)
 {
     Samples *train = fold->owned ? fold->owned : g_memdup2(fold->train, sizeof *train);
@@ -61,7 +62,7 @@ static bool prepare_fold(void *context, size_t index, GError **error)
     const Split *split = index < engine->splits->count ? &engine->splits->splits[index] : NULL;
     if (!cut_fold(engine, split, seed_branch(run.seed, 2), fold, error))
         return false;
-    if (plan->options && plan->options->recency > 1 && fold->train->time &&
+    if (plan->options && plan->options->recency > 1 && fold->train->time && fold->train->goal == GOAL_MEASUREMENT &&
         !favour_recent(fold, plan->options->recency, error))
         return false;
 

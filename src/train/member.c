@@ -54,7 +54,7 @@ static Samples *code_fold(const Job *job, size_t f, Fit *fit, GError **error)
 
     uint64_t seed = seed_branch(job->run.seed, f);
     Samples *coded = NULL;
-    job->replicas[f].transform = transform_design(fold->train, &design, seed, &coded, error);
+    job->replicas[f].transform = transform_fit(fold->train, &design, seed, &coded, error);
     *fit = (Fit){.train = coded, .params = job->stage->params->values, .seed = seed, .notes = job->run.notes};
     return coded;
 }

@@ -31,7 +31,7 @@ static const ParamSpec recipe_specs[] = {
         "In a large table each fold draws this many good parts for each defect, weighted to stand for all; 0 for all"),
     PARAM_INT(RecipeOptions, max_rows, 0, 2e9, "0", "Each fold draws at most this many rows to train on; 0 for all"),
     PARAM_REAL(RecipeOptions, recency, 1, 1000, "1",
-               "With times, the weight of the newest part over that of the oldest"),
+               "For a measurement with times, the weight of the newest part over the oldest's"),
     {0},
 };
 

@@ -26,7 +26,7 @@ static Samples *messy(Goal goal, size_t rows, uint64_t seed)
 static Fitted fit_raw(const Learner *learner, const Samples *train)
 {
     g_autoptr(Samples) coded = NULL;
-    Fitted fitted = {transform_fit(train, learner->coding, NULL, 0, 0, &coded, NULL), NULL};
+    Fitted fitted = {transform_fit(train, &(Design){.coding = learner->coding}, 0, &coded, NULL), NULL};
     fitted.form = fit_with(learner, "", coded);
     return fitted;
 }

@@ -6,7 +6,8 @@
 
 enum { CHECKSUM_AT = 8, VERSION_AT = 12, HEADER_SIZE = 24 };
 
-static const char RECIPE[] = "[recipe]\nfolds=2\n[lightgbm]\ntrees=2\nleaves=3\n[svm]\n[elastic-net]\n";
+static const char RECIPE[] =
+    "[recipe]\nfolds=2\n[lightgbm]\ntrees=2\nleaves=3\n[svm]\n[elastic-net]\n[surface]\n[combine]\nlearner=average\n";
 
 static GBytes *small_model(void)
 {
