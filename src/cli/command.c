@@ -14,34 +14,34 @@
 enum { MOST_THREADS = 1024 };
 
 /* Options live as long as the process does. */
-static Invocation call;
+static Invocation given;
 static char *seed_text;
 static char *threads_text;
 static char *limits_text;
 
 static const GOptionEntry role_options[] = {
-    TEXT_OPTION("target", 0, &call.roles.target, "COLUMN", "The result to predict"),
-    LIST_OPTION("defect", &call.roles.defect, "VALUE",
+    TEXT_OPTION("target", 0, &given.roles.target, "COLUMN", "The result to predict"),
+    LIST_OPTION("defect", &given.roles.defect, "VALUE",
                 "A value of the target that is a defect (default: the rarer of two)"),
-    LIST_OPTION("good", &call.roles.good, "VALUE", "A value of the target that is good, even if it looks missing"),
-    FLAG_OPTION("measurement", &call.roles.measurement, "The target is a measurement, however few values it has"),
+    LIST_OPTION("good", &given.roles.good, "VALUE", "A value of the target that is good, even if it looks missing"),
+    FLAG_OPTION("measurement", &given.roles.measurement, "The target is a measurement, however few values it has"),
     TEXT_OPTION("limits", 0, &limits_text, "LOW:HIGH", "The measurement's tolerance; either side may be empty"),
-    TEXT_OPTION("time", 0, &call.roles.time, "COLUMN", "When each part was made (default: an evident time column)"),
-    FLAG_OPTION("no-time", &call.roles.no_time, "Split at random, even if there is a time column"),
-    TEXT_OPTION("id", 0, &call.roles.id, "COLUMN", "Names each part in the predictions"),
-    TEXT_OPTION("group", 0, &call.roles.group, "COLUMN", "Parts that belong together, such as a batch"),
-    LIST_OPTION("categorical", &call.roles.categorical, "COLUMN", "Numbers that are labels, such as mould numbers"),
-    LIST_OPTION("ignore", &call.roles.ignore, "COLUMN", "A column not to learn from"),
-    LIST_OPTION("outcome", &call.roles.outcome, "COLUMN", "Another result, known only afterwards"),
-    LIST_OPTION("keep", &call.roles.keep, "COLUMN", "Learn from it although it looks like an id or a give-away"),
+    TEXT_OPTION("time", 0, &given.roles.time, "COLUMN", "When each part was made (default: an evident time column)"),
+    FLAG_OPTION("no-time", &given.roles.no_time, "Split at random, even if there is a time column"),
+    TEXT_OPTION("id", 0, &given.roles.id, "COLUMN", "Names each part in the predictions"),
+    TEXT_OPTION("group", 0, &given.roles.group, "COLUMN", "Parts that belong together, such as a batch"),
+    LIST_OPTION("categorical", &given.roles.categorical, "COLUMN", "Numbers that are labels, such as mould numbers"),
+    LIST_OPTION("ignore", &given.roles.ignore, "COLUMN", "A column not to learn from"),
+    LIST_OPTION("outcome", &given.roles.outcome, "COLUMN", "Another result, known only afterwards"),
+    LIST_OPTION("keep", &given.roles.keep, "COLUMN", "Learn from it although it looks like an id or a give-away"),
     {0},
 };
 
 static const GOptionEntry common_options[] = {
-    FLAG_OPTION("json", &call.json, "Write the result as JSON"),
+    FLAG_OPTION("json", &given.json, "Write the result as JSON"),
     TEXT_OPTION("seed", 0, &seed_text, "N", "Seed of everything random (default: 0)"),
     TEXT_OPTION("threads", 0, &threads_text, "N", "Most threads to use (default: every core)"),
-    FLAG_OPTION("quiet", &call.quiet, "No progress and no notes"),
+    FLAG_OPTION("quiet", &given.quiet, "No progress and no notes"),
     {0},
 };
 
@@ -76,8 +76,8 @@ static bool parse_limits(GError **error)
         return true;
     g_auto(GStrv) sides = g_strsplit(limits_text, ":", -1);
     if (g_strv_length(sides) == 2) {
-        Limits limits = call.limits = (Limits){text_to_number(sides[0]), text_to_number(sides[1])};
-        call.roles.limits = &call.limits;
+        Limits limits = given.limits = (Limits){text_to_number(sides[0]), text_to_number(sides[1])};
+        given.roles.limits = &given.limits;
         if (limits_given(limits) && isnan(limits.low) == !*sides[0] && isnan(limits.high) == !*sides[1] &&
             !(limits.low >= limits.high))
             return true;
@@ -95,23 +95,23 @@ static bool parse_options(const Command *command, char **arguments, GError **err
         g_option_context_add_main_entries(context, role_options, NULL);
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
-    reading_add_options(&call.reading, context, command->reads_tables);
+    reading_add_options(&given.reading, context, command->reads_tables);
     g_option_context_add_main_entries(context, common_options, NULL);
     g_option_context_add_main_entries(
-        context, (GOptionEntry[]){LIST_OPTION(G_OPTION_REMAINING, &call.operands, NULL, NULL), {0}}, NULL);
+        context, (GOptionEntry[]){LIST_OPTION(G_OPTION_REMAINING, &given.operands, NULL, NULL), {0}}, NULL);
 
     g_auto(GStrv) words = g_strdupv(arguments);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, &words, &cause))
         return FAIL(error, ERROR_USAGE, "%s; `%s --help` lists the options", cause->message, program);
-    if (!call.operands)
-        call.operands = g_new0(char *, 1);
-    size_t count = g_strv_length(call.operands);
+    if (!given.operands)
+        given.operands = g_new0(char *, 1);
+    size_t count = g_strv_length(given.operands);
     if (count < command->fewest_operands || count > command->most_operands)
         return FAIL(error, ERROR_USAGE, "usage: %s %s; `%s --help` says more", program, command->operands, program);
 
     uint64_t threads = 0;
-    if (!parse_count("--seed", seed_text, UINT32_MAX, &call.seed, error) ||
+    if (!parse_count("--seed", seed_text, UINT32_MAX, &given.seed, error) ||
         !parse_count("--threads", threads_text, MOST_THREADS, &threads, error))
         return false;
     tasks_set_threads(threads);
@@ -120,22 +120,22 @@ static bool parse_options(const Command *command, char **arguments, GError **err
 
 bool command_run(const Command *command, char **arguments, GError **error)
 {
-    call.notes = notes_new();
-    if (!parse_options(command, arguments, error) || !command->run(&call, error))
+    given.notes = notes_new();
+    if (!parse_options(command, arguments, error) || !command->run(&given, error))
         return false;
-    g_auto(GStrv) notes = notes_list(call.notes);
-    for (char **note = notes; !call.quiet && *note; note++)
+    g_auto(GStrv) notes = notes_list(given.notes);
+    for (char **note = notes; !given.quiet && *note; note++)
         say(*note);
     return true;
 }
 
-Table *command_read(Invocation *invocation, size_t first, GError **error)
+Table *command_read(Invocation *call, size_t first, GError **error)
 {
-    roles_inform_schema(&invocation->roles, reading_schema(&invocation->reading));
-    return reading_read(&invocation->reading, invocation->operands + first, invocation->notes, error);
+    roles_inform_schema(&call->roles, reading_schema(&call->reading));
+    return reading_read(&call->reading, call->operands + first, call->notes, error);
 }
 
-bool check_output(const Invocation *invocation, const char *path, GError **error)
+bool check_output(const Invocation *call, const char *path, GError **error)
 {
     if (!path || g_str_equal(path, "-"))
         return true;
@@ -143,7 +143,7 @@ bool check_output(const Invocation *invocation, const char *path, GError **error
     bool exists = !stat(path, &output);
     if (exists && S_ISDIR(output.st_mode))
         return FAIL(error, ERROR_IO, "cannot write %s: it is a folder; name a file", path);
-    for (char **operand = invocation->operands; exists && S_ISREG(output.st_mode) && *operand; operand++) {
+    for (char **operand = call->operands; exists && S_ISREG(output.st_mode) && *operand; operand++) {
         struct stat input;
         if (!stat(*operand, &input) && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             return FAIL(error, ERROR_USAGE, "%s is an input, and -o would replace it; name another file", path);
@@ -153,10 +153,10 @@ bool check_output(const Invocation *invocation, const char *path, GError **error
            FAIL(error, ERROR_IO, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-GString *command_format(const Invocation *invocation, const json_t *result, Renderer render)
+GString *command_format(const Invocation *call, const json_t *result, Renderer render)
 {
     GString *page = g_string_new(NULL);
-    if (invocation->json) {
+    if (call->json) {
         g_autofree char *text = json_dumps(result, JSON_INDENT(2));
         g_string_printf(page, "%s\n", text);
     } else {
@@ -165,19 +165,19 @@ GString *command_format(const Invocation *invocation, const json_t *result, Rend
     return page;
 }
 
-bool command_print(const Invocation *invocation, const json_t *result, Renderer render, GError **error)
+bool command_print(const Invocation *call, const json_t *result, Renderer render, GError **error)
 {
-    g_autoptr(GString) page = command_format(invocation, result, render);
+    g_autoptr(GString) page = command_format(call, result, render);
     return file_write("-", page->str, page->len, error);
 }
 
-bool command_write_table(const Invocation *invocation, const Table *table, const char *path, GError **error)
+bool command_write_table(const Invocation *call, const Table *table, const char *path, GError **error)
 {
     if (!path)
         path = "-";
-    if (!invocation->json)
+    if (!call->json)
         return table_write(table, path, error);
     json_auto_t *rows = table_to_json(table);
-    g_autoptr(GString) page = command_format(invocation, rows, NULL);
+    g_autoptr(GString) page = command_format(call, rows, NULL);
     return file_write(path, page->str, page->len, error);
 }

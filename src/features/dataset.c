@@ -17,15 +17,13 @@ typedef struct {
 typedef struct {
     Dataset *dataset;
     Candidate *candidates; /* one for each column of the table */
+    GHashTable *by_column; /* the same */
     const Screen *screen;
 } Casting;
 
 static Candidate *candidate_for(const Casting *casting, const Column *column)
 {
-    Candidate *candidate = casting->candidates;
-    while (candidate->verdict.column != column)
-        candidate++;
-    return candidate;
+    return g_hash_table_lookup(casting->by_column, column);
 }
 
 static void leave_out(const Casting *casting, const Column *column, const char *reason, const char *why)
@@ -211,13 +209,17 @@ Dataset *dataset_new(const Table *table, const Roles *roles, GError **error)
         return NULL;
 
     g_autofree Candidate *candidates = g_new0(Candidate, table->column_count);
-    for (size_t c = 0; c < table->column_count; c++)
+    g_autoptr(GHashTable) by_column = g_hash_table_new(NULL, NULL);
+    size_t count = table->column_count;
+    for (size_t c = 0; c < count; c++) {
         candidates[c].verdict.column = table->columns[c];
-    Casting casting = {dataset, candidates, NULL};
+        g_hash_table_insert(by_column, table->columns[c], &candidates[c]);
+    }
+    Casting casting = {dataset, candidates, by_column, NULL};
     bool done =
         cast_roles(&casting, roles, error) && gather_parts(dataset, error) && screen_candidates(&casting, error);
 
-    for (size_t c = 0; c < table->column_count; c++) {
+    for (size_t c = 0; c < count; c++) {
         if (candidates[c].verdict.reason)
             g_array_append_val(dataset->left_out, candidates[c].verdict);
         else

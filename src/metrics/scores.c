@@ -109,7 +109,8 @@ static void score_risks(const Outcomes *ranked, const uint8_t *weights, Scores *
         do {
             tied += weight_of(&ranked->parts[end], weights);
             tied_defects += weight_of(&ranked->parts[end], weights) * ranked->parts[end].defect;
-        } while (++end < ranked->count && ranked->parts[end].risk == ranked->parts[begin].risk);
+            end++;
+        } while (end < ranked->count && ranked->parts[end].risk == ranked->parts[begin].risk);
         if (tied_defects) {
             precisions += (double)tied_defects * (defects + tied_defects) / (parts + tied);
             ordered_pairs += tied_defects * (all_good - (parts - defects) - (tied - tied_defects) / 2.0);

@@ -8,7 +8,7 @@ static double value_of(Product product, const Matrix *x, size_t row)
 {
     double value = 1;
     for (const Factor *f = &product.a; f; f = f == &product.a ? &product.b : NULL)
-        value *= fmin(fmax(matrix_column(x, f->input)[row], f->low), f->high) - f->centre;
+        value *= (double)fminf(fmaxf(matrix_column(x, f->input)[row], f->low), f->high) - f->centre;
     return value;
 }
 
