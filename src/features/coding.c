@@ -21,6 +21,7 @@ typedef struct {
     const Samples *train;
     Coding coding;
     const double *emphasis;
+    bool impute;
     uint64_t seed;
     Transform *transform;
 } Coder;
@@ -139,7 +140,7 @@ static void add_terms(const Coder *coder, uint32_t input)
     if (needs_means(coder->coding, x->levels[input])) {
         add_term(transform, (Term){.kind = TERM_LOOKUP, .input = input, .other = transform->lookup_count});
         transform->lookup_count += x->levels[input] + 1;
-    } else if (coder->coding == CODING_NATIVE) {
+    } else if (coder->coding == CODING_NATIVE && (x->levels[input] || !coder->impute)) {
         add_term(transform, (Term){.kind = TERM_COPY, .input = input});
     } else if (x->levels[input]) {
         add_levels(coder, input);
@@ -216,7 +217,8 @@ Transform *transform_fit(const Samples *train, const Design *design, uint64_t se
     if (!arena_ok(&transform->arena, error))
         return NULL;
 
-    Coder coder = {train, design->coding, design->coding == CODING_STANDARD ? design->emphasis : NULL, seed, transform};
+    Coder coder = {train,          design->coding, design->coding == CODING_STANDARD ? design->emphasis : NULL,
+                   design->impute, seed,           transform};
     for (size_t i = 0; i < input_count; i++)
         add_terms(&coder, input_at(design, i));
     if (design->coding == CODING_NATIVE)

@@ -59,6 +59,7 @@ typedef struct {
     const double *emphasis; /* NULL, or by input column: the variance that CODING_STANDARD gives it, from 0 to 1 */
     size_t paired;          /* CODING_NATIVE adds differences, products and ratios of the first so many numbers */
     const Inputs *units;    /* needed for that */
+    bool impute;            /* CODING_NATIVE gives missing numbers the mean too */
 } Design;
 
 /* Also returns, through `coded`, the training rows as the learner should see them. Those share arrays with `train`,

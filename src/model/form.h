@@ -1,5 +1,5 @@
-/* Many learners, few fitted forms: whatever trained it, a fitted function is a tree ensemble, a kernel expansion or a
- * linear model. Scoring and saving are written once for each form. */
+/* Many learners, few fitted forms: whatever trained it, a fitted function is a tree ensemble, a kernel expansion, a
+ * linear model or a response surface. Scoring and saving are written once for each form. */
 #pragma once
 
 #include "model/pack.h"

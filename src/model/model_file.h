@@ -1,4 +1,4 @@
-/* Models on disk; docs/model-file.md gives the format. Loading runs no code and trusts nothing. */
+/* Models on disk; docs/library.md gives the format. Loading runs no code and trusts nothing. */
 #pragma once
 
 #include "model/model.h"

@@ -9,10 +9,8 @@
 
 #include <math.h>
 
-enum {
-    WHOLE_CLASS = 20000, /* a class with more rows is clustered, or counted in regions, by a sample of this size */
-    PROPOSALS_EACH = 20, /* that a cluster may make for each row of its quota */
-};
+/* A class with more rows is clustered, or counted in regions, by a sample of this size. */
+enum { WHOLE_CLASS = 20000 };
 
 static const double RADIUS_QUANTILE = 0.9;
 static const float LEAST_RADIUS = 1e-9F;
@@ -26,6 +24,7 @@ typedef struct {
     int min_points;
     double size_weight, purity_weight, burst_weight;
     int jump;
+    int proposals;
     double window, step;
     int calm_defects;
     bool strict;
@@ -40,6 +39,8 @@ static const ParamSpec mcdc_params[] = {
     PARAM_REAL(McdcParams, burst_weight, 0, 1000, "1", "How much its defects in bursts count"),
     PARAM_INT(McdcParams, jump, 1, 20, "3",
               "Tries for a new defect, each half as far from its parent, before starting over"),
+    PARAM_INT(McdcParams, proposals, 1, 1000, "20",
+              "Tries for each row of a cluster's quota, after which it is filled with copies"),
     PARAM_REAL(McdcParams, window, 1e-3, 1e9, "600", "Seconds in a window that may hold a burst"),
     PARAM_REAL(McdcParams, step, 1e-3, 1e9, "10", "Seconds from one window to the next"),
     PARAM_INT(McdcParams, calm_defects, 0, 1e6, "3", "A window with more defects than this is a burst (minA)"),
@@ -245,7 +246,7 @@ static bool fill_quotas(Growth *growth, const Terrain *terrain, const Bins *memb
     if (!growth_reserve(growth, 2, error))
         return false;
     for (size_t c = 0, row = 0; c < members->count; c++) {
-        pending.allowances[c] = PROPOSALS_EACH * quotas[c];
+        pending.allowances[c] = params->proposals * quotas[c];
         for (size_t i = 0; i < quotas[c]; i++)
             pending.cluster_of[row++] = c;
     }

@@ -28,7 +28,8 @@ static bool add_xgboost_gains(G_GNUC_UNUSED const ImportanceParams *importance, 
 {
     g_autoptr(Params) params = params_new(&xgboost_learner.method);
     fit.params = params->values;
-    g_autoptr(Form) form = learner_fit(&xgboost_learner, &fit, error);
+    /* Scanning bins is most of the work, and a ranking needs few. */
+    g_autoptr(Form) form = params_set(params, "bins", "48", error) ? learner_fit(&xgboost_learner, &fit, error) : NULL;
     return form;
 }
 
@@ -60,7 +61,7 @@ static size_t count_holding(const Selection *ranking, double share)
     return count;
 }
 
-static Selection *select_by_gain(const Selecting *job, AddGains add_gains, GError **error)
+static Selection *select_by_gain(const Selecting *job, AddGains add_gains, bool impute, GError **error)
 {
     const ImportanceParams *params = job->params;
     size_t columns = job->train->x.columns;
@@ -72,7 +73,7 @@ static Selection *select_by_gain(const Selecting *job, AddGains add_gains, GErro
     /* This coding has one column for each input. */
     g_autoptr(Samples) coded = NULL;
     g_autoptr(Transform) transform =
-        transform_fit(job->train, &(Design){.coding = CODING_NATIVE}, job->seed, &coded, error);
+        transform_fit(job->train, &(Design){CODING_NATIVE, .impute = impute}, job->seed, &coded, error);
     if (!transform || !add_gains(params, (Fit){coded, NULL, job->seed, job->notes, gains}, error))
         return NULL;
 
@@ -88,14 +89,15 @@ static Selection *select_by_gain(const Selecting *job, AddGains add_gains, GErro
     return ranking;
 }
 
+/* Gaps would double XGBoost's work. */
 static Selection *select_by_xgboost(const Selecting *job, GError **error)
 {
-    return select_by_gain(job, add_xgboost_gains, error);
+    return select_by_gain(job, add_xgboost_gains, true, error);
 }
 
 static Selection *select_by_forest(const Selecting *job, GError **error)
 {
-    return select_by_gain(job, add_forest_gains, error);
+    return select_by_gain(job, add_forest_gains, false, error);
 }
 
 const Selector xgboost_importance_selector = {

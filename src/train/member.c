@@ -40,6 +40,7 @@ static Samples *code_fold(const Job *job, size_t f, Fit *fit, GError **error)
     const Selection *selection = fold->selection;
     MemberOptions options = stage_member_options(job->stage);
     Design design = {.coding = stage_learner(job->stage)->coding, .paired = options.pairs, .units = job->plan->units};
+    design.impute = job->plan->options && job->plan->options->impute;
     g_autofree double *emphasis = NULL;
     if (selection) {
         design.inputs = selection->columns;

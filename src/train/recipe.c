@@ -30,6 +30,8 @@ static const ParamSpec recipe_specs[] = {
         RecipeOptions, good_per_defect, 0, 1e6, "0",
         "In a large table each fold draws this many good parts for each defect, weighted to stand for all; 0 for all"),
     PARAM_INT(RecipeOptions, max_rows, 0, 2e9, "0", "Each fold draws at most this many rows to train on; 0 for all"),
+    PARAM_BOOL(RecipeOptions, impute, "no",
+               "Give missing numbers the mean for trees too, which otherwise learn from gaps"),
     PARAM_REAL(RecipeOptions, recency, 1, 1000, "1",
                "For a measurement with times, the weight of the newest part over the oldest's"),
     {0},

@@ -23,6 +23,7 @@ typedef struct {
     double good_per_defect;
     int max_rows;
     double recency;
+    bool impute;
 } RecipeOptions;
 
 typedef struct {
