@@ -75,6 +75,36 @@ def time_writing(folder: Path) -> None:
     report("write CSV, 2,000,000 risks", ours, "pyarrow", theirs)
 
 
+def time_workbook(path: Path) -> None:
+    tires(10_000).to_excel(path, index=False)
+    frames = []
+    (ours,) = best_seconds(lambda: tables.read(path))
+    (theirs,) = best_seconds(lambda: frames.append(pd.read_excel(path)), rounds=2)
+    check_same(tables.read(path).frame(), frames[0])
+    report("read xlsx, 10,000 x 31", ours, "pandas", theirs)
+
+
+def reduce_with_pandas(path: Path) -> list[float]:
+    curves = pd.read_csv(path, index_col="t")
+    t, values = curves.index.to_numpy(), curves.to_numpy()
+    ranks = [curves.mean(), curves.median(), curves.min(), curves.max(), curves.mode().iloc[0], curves.std()]
+    return list(np.array([*ranks, np.polyfit(t, values, 1)[0], np.trapezoid(values, t, axis=0)]).T.ravel())
+
+
+def time_signals(folder: Path, cycles: int = 600) -> None:
+    pd.DataFrame({"cycle": range(cycles)}).to_csv(folder / "parts.csv", index=False)
+    for cycle in range(cycles):
+        curves = readings(1_480, 5, 0).assign(t=np.arange(1_480) / 50)
+        pyarrow.csv.write_csv(pa.Table.from_pandas(curves), folder / f"cycle_{cycle}.csv")
+    ours_made, theirs_made = [], []
+    ours, theirs = best_seconds(
+        lambda: ours_made.append(tables.read_with_signals(folder / "parts.csv", folder / "cycle_{cycle}.csv")),
+        lambda: theirs_made.append([reduce_with_pandas(folder / f"cycle_{cycle}.csv") for cycle in range(cycles)]),
+    )
+    np.testing.assert_allclose(ours_made[0].frame().iloc[:, 1:], theirs_made[0], rtol=1e-9, atol=1e-9)
+    report(f"reduce {cycles} cycle files, 1,480 x 5", ours, "pandas", theirs)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -82,6 +112,8 @@ def main() -> None:
         time_csv(readings(1_567, 590, 0.045), folder / "wide.csv")
         time_csv(readings(15_670, 590, 0.045), folder / "wide.csv")
         time_writing(folder)
+        time_workbook(folder / "tires.xlsx")
+        time_signals(folder)
 
 
 if __name__ == "__main__":

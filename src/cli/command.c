@@ -95,6 +95,8 @@ static bool parse_options(const Command *command, char **arguments, GError **err
         g_option_context_add_main_entries(context, role_options, NULL);
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
+    if (command->more_options)
+        g_option_context_add_main_entries(context, command->more_options, NULL);
     reading_add_options(&given.reading, context, command->reads_tables);
     g_option_context_add_main_entries(context, common_options, NULL);
     g_option_context_add_main_entries(

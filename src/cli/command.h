@@ -15,7 +15,8 @@ typedef struct {
     size_t fewest_operands, most_operands;
     bool reads_tables;
     bool takes_roles;
-    const GOptionEntry *options; /* its own, which point at the command's static variables; or NULL */
+    const GOptionEntry *options;      /* its own, which point at the command's static variables; or NULL */
+    const GOptionEntry *more_options; /* or NULL */
     bool (*run)(Invocation *call, GError **error);
 } Command;
 
@@ -31,7 +32,7 @@ struct Invocation {
 };
 
 extern const Command describe_command, train_command, predict_command, evaluate_command, show_command;
-extern const Command resample_command, select_command, recipes_command, methods_command;
+extern const Command prepare_command, resample_command, select_command, recipes_command, methods_command;
 
 /* Strings are taken as file names, which GLib leaves as they are instead of converting them from the locale. */
 #define TEXT_OPTION(name, letter, variable, value, help) {name, letter, 0, G_OPTION_ARG_FILENAME, variable, help, value}

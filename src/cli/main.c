@@ -7,8 +7,8 @@
 enum { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
 
 static const Command *const commands[] = {
-    &describe_command, &train_command,  &predict_command, &evaluate_command, &show_command,
-    &resample_command, &select_command, &recipes_command, &methods_command,
+    &describe_command, &train_command,    &predict_command, &evaluate_command, &show_command,
+    &prepare_command,  &resample_command, &select_command,  &recipes_command,  &methods_command,
 };
 
 static GString *overview(void)

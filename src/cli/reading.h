@@ -1,17 +1,31 @@
-/* The options that say how to read tables, which every command shares. */
+/* The options that say how to read and assemble tables. They are kept in the order given, as steps, whether they come
+ * from the command line or from a file of steps. */
 #pragma once
 
 #include "io/read.h"
 
 typedef struct {
-    char *encoding;
+    char *name; /* the option's, without its dashes */
+    char *value;
+} Step;
+
+typedef struct {
+    GArray *steps;
     Schema *schema;
+    bool assembles; /* the command may join tables */
 } Reading;
 
 /* --encoding is accepted by every command; the rest only where `reads_tables`. */
 void reading_add_options(Reading *reading, GOptionContext *context, bool reads_tables);
 
+/* The further steps that `prepare` takes. */
+extern const GOptionEntry assembly_options[];
+
 /* For roles and models to add what they know, before the table is read. */
 Schema *reading_schema(Reading *reading);
 
+/* Reads the files as one table, and takes the steps. */
 Table *reading_read(Reading *reading, char **paths, Notes *notes, GError **error);
+
+/* As a file that --steps reads. */
+GString *reading_steps_text(const Reading *reading);

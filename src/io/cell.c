@@ -51,8 +51,10 @@ static CellKind parse(const Notation *notation, Span text, double *value, unsign
 
 static CellKind parse_any_width(const Notation *notation, Span text, double *value, unsigned *clues)
 {
-    if (span_spells_missing(text))
+    if (span_spells_missing(text)) {
+        *clues |= span_is_dashes(text) ? CLUE_DASHES : 0;
         return CELL_MISSING;
+    }
     CellKind kind = parse(notation, text, value, clues);
     if (kind != CELL_WORD || !memmem(text.chars, text.size, "\xef\xbc", 2)) /* how full-width digits begin */
         return kind;

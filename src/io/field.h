@@ -19,6 +19,9 @@ typedef struct {
     Notation notation;
     bool pending; /* has yet to be read in that notation */
 
+    bool unnamed;  /* in the file, and by the user */
+    bool absorbed; /* a time of day that was joined to a date */
+
     GMutex lock; /* guards the rest, and the column's arena */
     Tally tally;
     Arena scratch;
@@ -50,3 +53,6 @@ Notation field_choose(const Field *field, const Evidence *evidence, bool sampled
 
 /* Sets the column's type and `reading`, tells of what was assumed, and refuses what is ambiguous. */
 bool field_conclude(Field *field, const Evidence *evidence, GError **error);
+
+/* tidy.c: drops a row of sums and blank unnamed columns, turns counts into times, and joins dates to their clocks. */
+bool fields_tidy(Field *fields, size_t count, Table *table, const ReadOptions *options, GError **error);

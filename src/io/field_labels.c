@@ -109,7 +109,7 @@ static int32_t add_untidy(Field *field, LabelIndex *index, const char *text, uin
 /* Dashes beside one other label, as in --- and Fehler, are the other answer and not a lack of one. */
 static bool dashes_are_a_label(const Field *field, size_t piece_count)
 {
-    if (field->trained)
+    if (field->trained || field_fact(field, "dashes"))
         return json_is_true(field_fact(field, "dashes"));
     bool has_dashes = false;
     bool has_other = false;

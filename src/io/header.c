@@ -10,14 +10,11 @@ static Span cell_at(const Header *header, size_t row, size_t column)
     return records_cell(header->records, row, column);
 }
 
-/* Neighbours that are equal count once, since a merged cell arrives repeated. */
 static size_t count_entries(const Header *header, size_t row)
 {
     size_t count = 0;
-    for (size_t i = 0; i < MIN(header->width, records_width(header->records, row)); i++) {
-        Span cell = cell_at(header, row, i);
-        count += cell.size && (!i || !span_equal(cell, cell_at(header, row, i - 1)));
-    }
+    for (size_t i = 0; i < MIN(header->width, records_width(header->records, row)); i++)
+        count += cell_at(header, row, i).size > 0;
     return count;
 }
 
@@ -112,6 +109,8 @@ static bool starts_data(const Header *header, size_t row)
 static bool continues_header(const Header *header, size_t row)
 {
     Profile profile = profile_row(header, row);
+    if (!profile.values && !profile.words && !profile.labels) /* as where every unit is - */
+        return header->width > 1 && span_is_dashes(cell_at(header, row, records_next_filled(header->records, row, 0)));
     return profile.words > profile.values && !profile.recurring && (profile.words > 1 || !profile.labels);
 }
 
@@ -155,7 +154,7 @@ static bool has_headings(const Header *header, size_t row)
         (first.size && first.chars[first.size - 1] == ':'))
         return false;
     bool past_second = records_next_filled(header->records, row, 2) < header->width;
-    return past_second && count_entries(header, row) > (first.size > 0) && needs_help(header, row + 1, row);
+    return past_second && count_entries(header, row) > 1 && needs_help(header, row + 1, row);
 }
 
 static void infer_rows(Header *header)

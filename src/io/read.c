@@ -4,6 +4,7 @@
 
 #include "base/tasks.h"
 #include "io/field.h"
+#include "table/expression.h"
 #include "table/pages.h"
 
 enum { SAMPLED_PIECES = 3, SAMPLED_ROWS = 48, MOST_PASSES = 4 };
@@ -154,6 +155,7 @@ static void start_fields(Reader *reader)
         Field *field = &reader->fields[i];
         g_mutex_init(&field->lock);
         field->column = reader->table->columns[i];
+        field->unnamed = !*reader->inputs->layout.names[i] && !json_object_get(field->column->reading, "position");
         field->stated = schema_stated(schema, reader->table, field->column);
         field->trained = json_object_get(schema_trained(schema), field->column->name);
         json_array_extend(json_object_get(field->stated, "missing"), json_object_get(field->trained, "missing"));
@@ -188,7 +190,7 @@ static bool take_sample(Reader *reader, GError **error)
 static Evidence gather_evidence(const Reader *reader)
 {
     const Input *first = reader->inputs;
-    Evidence evidence = {reader->table, first->source.format == FORMAT_CSV ? 0 : CLUE_POINT, first->layout.separator,
+    Evidence evidence = {reader->table, first->source.has_points ? CLUE_POINT : 0, first->layout.separator,
                          schema_trained(reader->options->schema), reader->options->notes};
     for (const Field *field = reader->fields; field < reader->fields + reader->field_count; field++)
         if (field->tally.counts[CELL_NUMBER] + field->tally.counts[CELL_TIME] > field->tally.counts[CELL_WORD])
@@ -333,7 +335,9 @@ Table *table_read(const char *const *paths, const ReadOptions *options, GError *
             return NULL;
     start_fields(&reader);
     if (!make_room(&reader, error) || !take_sample(&reader, error) || !read_cells(&reader, error) ||
-        !close_gaps(&reader, error))
+        !close_gaps(&reader, error) ||
+        !fields_tidy(reader.fields, reader.field_count, reader.table, reader.options, error) ||
+        !table_derive_trained(reader.table, reader.options->schema, error))
         return NULL;
     return g_steal_pointer(&reader.table);
 }

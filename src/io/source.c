@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "io/buffer.h"
+#include "io/records.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -59,11 +60,25 @@ static GBytes *decode(const Source *source, const char *encoding, GError **error
     if (text && good == source->text.size)
         return g_bytes_new_take(text, size);
     g_free(text);
-    if (g_error_matches(cause, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
+    if (cause && cause->code != G_CONVERT_ERROR_ILLEGAL_SEQUENCE)
         return FAIL_NULL(error, ERROR_USAGE, "--encoding %s is not known; try gb18030, big5, utf-16 or cp1252",
                          encoding);
     return FAIL_NULL(error, ERROR_DATA, "%s:%zu: this is not %s text; name the file's encoding with --encoding",
                      source->name, source_line(source, source->text.chars + good), encoding);
+}
+
+/* An object, or an array of them, has {" among its first characters that are not blank. */
+static bool looks_like_json(Span text)
+{
+    Span comment = text;
+    if (span_take_any(&comment, "//|#|```")) /* JSON has none, but that is for its parser to say */
+        text = span_after(text, line_after(text.chars, text.chars + text.size) - text.chars);
+    char start[4] = "";
+    for (size_t i = 0, count = 0; i < text.size && count < 3; i++)
+        if (!g_ascii_isspace(text.chars[i]))
+            start[count++] = text.chars[i];
+    const char *object = start + (start[0] == '[');
+    return object[0] == '{' && object[1] && strchr("\"'}", object[1]);
 }
 
 bool source_open(Source *source, const char *path, const ReadOptions *options, GError **error)
@@ -75,11 +90,21 @@ bool source_open(Source *source, const char *path, const ReadOptions *options, G
 
     if (starts_with(source, "\x1f\x8b") && !take_bytes(source, gunzip(source, error)))
         return false;
+    if (starts_with(source, "\xd0\xcf\x11\xe0"))
+        return FAIL(error, ERROR_DATA, "%s is an xls workbook, or has a password; save it as plain xlsx or CSV",
+                    source->name);
+    if (starts_with(source, "PK\3\4")) {
+        source->format = FORMAT_XLSX;
+        return take_bytes(source, xlsx_to_csv(source, options, error));
+    }
+    if (options->sheet)
+        return FAIL(error, ERROR_USAGE, "%s is not a workbook, so --sheet does not apply", source->name);
     if (options->encoding && !take_bytes(source, decode(source, options->encoding, error)))
         return false;
     while (span_take(&source->text, "\ufeff"))
         ;
-    return true;
+    source->format = looks_like_json(source->text) ? FORMAT_JSON : FORMAT_CSV;
+    return source->format == FORMAT_CSV || take_bytes(source, json_to_csv(source, error));
 }
 
 void source_clear(Source *source)
@@ -99,10 +124,11 @@ size_t source_line(const Source *source, const char *at)
 bool source_check(const Source *source, Span piece, GError **error)
 {
     const char *bad = NULL;
-    return g_utf8_validate_len(piece.chars, piece.size, &bad) ||
-           FAIL(error, ERROR_DATA,
-                "%s:%zu: this is not UTF-8 text; name its encoding, such as --encoding cp1252, gb18030, big5 or utf-16",
-                source->name, source_line(source, bad));
+    if (g_utf8_validate_len(piece.chars, piece.size, &bad))
+        return true;
+    return FAIL(error, ERROR_DATA, "%s:%zu: %s", source->name, source_line(source, bad),
+                *bad ? "this is not UTF-8 text; name its encoding, such as --encoding cp1252, gb18030, big5 or utf-16"
+                     : "there is a zero byte in the text; remove it, or pass --encoding utf-16 if the file is that");
 }
 
 void source_release(const Source *source, Span piece)

@@ -10,8 +10,9 @@ typedef struct {
     char *name;
     Format format;
     GBytes *bytes;
-    Span text;   /* not yet checked to be UTF-8 */
-    bool mapped; /* the text is the file's own pages */
+    Span text;       /* not yet checked to be UTF-8 */
+    bool mapped;     /* the text is the file's own pages */
+    bool has_points; /* it stores numbers as such, and some of those have a decimal point */
 } Source;
 
 bool source_open(Source *source, const char *path, const ReadOptions *options, GError **error);
@@ -25,3 +26,8 @@ bool source_check(const Source *source, Span piece, GError **error);
 
 /* Stops a piece of a mapped file from counting as our memory until it is next read. */
 void source_release(const Source *source, Span piece);
+
+/* The other formats' ways to CSV, in which a row's line is its number in the sheet or its line in the file. JSON's
+ * header is an extra line before those. */
+GBytes *xlsx_to_csv(Source *source, const ReadOptions *options, GError **error);
+GBytes *json_to_csv(Source *source, GError **error);

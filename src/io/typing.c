@@ -39,6 +39,8 @@ static CellKind infer_kind(const Field *field, bool sampled)
     const Tally *tally = &field->tally;
     const size_t *counts = tally->counts;
     bool fractions = tally->clues & (ANY_POINT | ANY_COMMA);
+    if (!sampled && !filled_cells(tally) && tally->clues & CLUE_DASHES && field_fact(field, "dashes"))
+        return CELL_WORD;
     /* Serial days are counted only when the column is read as times. */
     size_t serials = field->notation.kind == CELL_TIME ? tally->serials : counts[CELL_NUMBER];
     if (counts[CELL_TIME] && prevails(tally, counts[CELL_TIME] + serials, false))
@@ -82,8 +84,10 @@ static char choose_decimal(const Field *field, const Evidence *evidence)
     unsigned clues = field->tally.clues;
     if (decimal_in(field->stated))
         return decimal_in(field->stated);
+    /* One 8,5 typed among many 8.011 must not turn those into thousands, in a table that has points elsewhere. */
+    unsigned in_use = (clues & CLUE_POINT_UNSURE ? CLUE_POINT : 0) | (clues & CLUE_COMMA_UNSURE ? CLUE_COMMA : 0);
     if (clues & EITHER_DECIMAL)
-        return evident_decimal(clues);
+        return evident_decimal(clues | (in_use & evidence->clues));
     if (evident_decimal(evidence->clues))
         return evident_decimal(evidence->clues);
     if (decimal_in(field->trained) && (clues & CLUE_COMMA_UNSURE || evidence->separator != ','))

@@ -5,4 +5,9 @@
 
 json_t *describe(const Dataset *dataset, GError **error);
 
+/* The name of a column that looks like the result of an inspection, or like the parts' id; or NULL. */
+const char *likely_target(const Dataset *dataset);
+const char *likely_id(const Dataset *dataset);
+
+/* Also shows the description's "suggestion", which the command adds. */
 void page_description(GString *page, const json_t *description);

@@ -133,10 +133,12 @@ LabelIndex label_index_new(Arena *arena, const char **labels, size_t capacity)
     return (LabelIndex){0, labels, slots - 1, arena_alloc_dense(arena, slots, sizeof(LabelSlot))};
 }
 
-static bool same_label(const char *a, const char *b)
+bool labels_equal(const char *a, const char *b)
 {
     if (g_str_equal(a, b))
         return true;
+    if (label_hash(a) != label_hash(b))
+        return false;
     g_autofree char *key_a = label_key(a);
     g_autofree char *key_b = label_key(b);
     return g_str_equal(key_a, key_b);
@@ -146,7 +148,7 @@ static LabelSlot *find_slot(const LabelIndex *index, const char *label, uint64_t
 {
     for (size_t at = hash;; at++) {
         LabelSlot *slot = &index->slots[at & index->mask];
-        if (!slot->rank || (slot->check == hash >> 32 && same_label(index->labels[slot->rank - 1], label)))
+        if (!slot->rank || (slot->check == hash >> 32 && labels_equal(index->labels[slot->rank - 1], label)))
             return slot;
     }
 }

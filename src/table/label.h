@@ -15,6 +15,8 @@ uint64_t span_hash(Span span);
 /* Equal for labels that have the same key. */
 uint64_t label_hash(const char *label);
 
+bool labels_equal(const char *a, const char *b);
+
 bool span_spells_missing(Span trimmed);
 
 /* Whether there is nothing but dashes, and at least one. */

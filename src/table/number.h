@@ -18,6 +18,7 @@ typedef enum {
     CLUE_DOTTED_DATE = 1 << 8,  /* 05.10.2021 */
     CLUE_TIME_OF_DAY = 1 << 9,  /* a date that has one */
     CLUE_ZONE = 1 << 10,        /* a time that has an offset from UTC */
+    CLUE_DASHES = 1 << 11,      /* --- */
 } Clue;
 
 /* Correctly rounded, or NaN. Takes signs, exponents, either decimal mark, grouped thousands, (12) for -12, 45% for

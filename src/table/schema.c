@@ -73,6 +73,10 @@ static void capture_column(json_t *captured, const Table *table, const char *nam
     json_t *reading = json_deep_copy(column->reading);
     json_object_set_new(reading, "type", json_string(column_type_name(column->type)));
     json_object_set_new(captured, name, reading);
+    size_t i = 0;
+    const json_t *used = NULL;
+    json_array_foreach (json_object_get(reading, "uses"), i, used)
+        capture_column(captured, table, json_string_value(used));
 }
 
 json_t *schema_capture(const Table *table, const char *const *names)

@@ -12,7 +12,8 @@
  *     time_of_day   the column whose clock was added to this date
  *     dashes        true where --- is a label, and not a missing cell
  *     position      the place of a column that the user named, in a file with no header
- *     formula       the expression that a derived column comes from */
+ *     formula       the expression that a derived column comes from
+ *     uses          the columns in that expression */
 #pragma once
 
 #include "base/json.h"

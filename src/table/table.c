@@ -96,8 +96,9 @@ Column *table_require(const Table *table, const char *name, GError **error)
 
 bool pattern_matches(const Table *table, const char *pattern, const Column *column)
 {
-    const Column *exact = table_find(table, pattern);
-    return exact ? exact == column : strpbrk(pattern, "*?") && g_pattern_match_simple(pattern, column->name);
+
+    return g_str_equal(pattern, column->name) ||
+           (strpbrk(pattern, "*?") && !table_find(table, pattern) && g_pattern_match_simple(pattern, column->name));
 }
 
 GPtrArray *table_match(const Table *table, const char *pattern, GError **error)

@@ -1,5 +1,5 @@
 /* Tables for Python. */
-#include "io/read.h"
+#include "io/signals.h"
 #include "io/write.h"
 #include "probe.h"
 
@@ -36,4 +36,11 @@ const char *probe_column_values(const Table *table, size_t index, double *out)
 const char *probe_column_level(const Table *table, size_t column, size_t code)
 {
     return table->columns[column]->levels[code];
+}
+
+Table *probe_table_with_signals(const char *path, const char *pattern)
+{
+    g_autoptr(Table) table = probe_table_read(path);
+    bool added = table && table_add_signals(table, pattern, &(ReadOptions){0}, &(Reduction){0}, probe_error());
+    return added ? g_steal_pointer(&table) : NULL;
 }

@@ -35,3 +35,7 @@ class Table(Handle):
 
 def read(path: Path) -> Table:
     return Table("probe_table_read", str(path), free="table_free")
+
+
+def read_with_signals(path: Path, pattern: Path) -> Table:
+    return Table("probe_table_with_signals", str(path), str(pattern), free="table_free")

@@ -1,0 +1,92 @@
+#include "io/sheet.h"
+
+typedef struct {
+    Address address;
+    uint32_t size;
+} Entry;
+
+void sheet_add(Sheet *sheet, Address address, Span text)
+{
+    if (!text.size)
+        return;
+    sheet->first_column = sheet->end_column ? MIN(sheet->first_column, address.column) : address.column;
+    sheet->end_column = MAX(sheet->end_column, address.column + 1);
+    buffer_add(&sheet->cells, (Span){(const char *)&(Entry){address, text.size}, sizeof(Entry)});
+    buffer_add(&sheet->cells, text);
+}
+
+void sheet_merge(Sheet *sheet, Merge merge)
+{
+    buffer_add(&sheet->merges, (Span){(const char *)&merge, sizeof merge});
+}
+
+static Entry first_entry(Span entries)
+{
+    Entry entry;
+    memcpy(&entry, entries.chars, sizeof entry);
+    return entry;
+}
+
+/* A column's latest text, and the row before which that holds. */
+typedef struct {
+    Span text;
+    size_t end_row;
+} Held;
+
+/* Returns how many cells the row has. */
+static size_t take_row(Span *entries, size_t row, Held *held)
+{
+    size_t count = 0;
+    for (; entries->size && first_entry(*entries).address.row == row; count++) {
+        Entry entry = first_entry(*entries);
+        held[entry.address.column] = (Held){{entries->chars + sizeof entry, entry.size}, row + 1};
+        *entries = span_after(*entries, sizeof entry + entry.size);
+    }
+    return count;
+}
+
+static void spread(const Merge *merge, size_t row, Held *held, size_t end_column)
+{
+    size_t first = merge->first.column;
+    if (merge->first.row != row || first >= end_column || held[first].end_row <= row)
+        return;
+    for (size_t i = first; i <= merge->last.column && i < end_column; i++)
+        held[i] = (Held){held[first].text, (size_t)merge->last.row + 1};
+}
+
+static int by_first_row(const void *a, const void *b)
+{
+    return (int)((const Merge *)a)->first.row - (int)((const Merge *)b)->first.row;
+}
+
+GBytes *sheet_finish(Sheet *sheet, Buffer *csv, const char *name, GError **error)
+{
+    if (!buffer_ok(&sheet->cells, name, error) || !buffer_ok(&sheet->merges, name, error))
+        return NULL;
+    Merge *merges = (Merge *)sheet->merges.chars;
+    size_t merge_count = sheet->merges.size / sizeof *merges;
+    if (merge_count)
+        qsort(merges, merge_count, sizeof *merges, by_first_row);
+
+    g_autofree Held *held = g_new0(Held, sheet->end_column + 1);
+    Span entries = {sheet->cells.chars, sheet->cells.size};
+    for (size_t row = 0, merge = 0; entries.size && !csv->refused; row++) {
+        size_t count = take_row(&entries, row, held);
+        for (; merge < merge_count && merges[merge].first.row <= row; merge++)
+            if (count > 1)
+                spread(&merges[merge], row, held, sheet->end_column);
+        for (size_t i = sheet->first_column; count && i < sheet->end_column; i++) {
+            buffer_repeat(csv, ',', i > sheet->first_column);
+            if (held[i].end_row > row)
+                buffer_add_cell(csv, held[i].text);
+        }
+        buffer_repeat(csv, '\n', 1);
+    }
+    return buffer_finish(csv, name, error);
+}
+
+void sheet_clear(Sheet *sheet)
+{
+    buffer_clear(&sheet->cells);
+    buffer_clear(&sheet->merges);
+}

@@ -1,0 +1,17 @@
+/* Columns and conditions computed row by row, in the small language that docs/data.md describes. */
+#pragma once
+
+#include "base/notes.h"
+#include "table/schema.h"
+
+enum { LONGEST_EXPRESSION = 4000, DEEPEST_EXPRESSION = 50 };
+
+/* Appends a column, of the type that the schema states if it does. `schema` may be NULL. */
+bool table_derive(Table *table, const char *name, const char *formula, const Schema *schema, Notes *notes,
+                  GError **error);
+
+/* Appends the derived columns that the schema's model needs and the table lacks. */
+bool table_derive_trained(Table *table, const Schema *schema, GError **error);
+
+/* Keeps the rows where the condition holds, of which there must be some. */
+bool table_filter(Table *table, const char *condition, Notes *notes, GError **error);

@@ -1,0 +1,164 @@
+#include "base/rng.h"
+#include "io/reading.h"
+
+static const char plain[] = "id,temp,n\nA1,20.5,1200\nB2,21,3\nC3,-4.25,5\n";
+
+TEST(every_way_of_saving_gives_the_same_table)
+{
+    static const char *const saved[] = {
+        "id;temp;n\r\nA1;20,5;1.200\r\nB2;21;3\r\nC3;-4,25;5\r\n",
+        "id\ttemp\tn\t\nA1\t20.5\t1,200\t\nB2\t21\t3\t\nC3\t(4.25)\t5\t\n",
+        "  id  temp    n\n  A1  20.5 1200\n  B2  21      3\n  C3 -4.25    5\n",
+        "sep=|\nid|temp|n\nA1|２０.５|1 200\nB2|2.1e1|+3\nC3|4.25-|5.0\n",
+        "Line 3 report,,\nMachine:,M1,\n\nid , "
+        "temp,n\n,°C,pcs\nA1,20.5,1200\n,,\nB2,21,3\nC3,−4.25,5\nTotal,37.25,1208\n",
+        "id,temp,n\n,-,-\nA1,20.5,1200\nid,temp,n\nB2,21,3\nSubtotal,41.5,\nC3,-4.25,5\n\nEnd of report\n",
+        "id,temp,n\nA1,20.5,1200\nB2,21,3\nC3,-4.25,5\n,37.25,1208\n",
+        "{\"id\":\"A1\",\"temp\":20.5,\"n\":1200}\n\n{\"n\":3,\"id\":\"B2\",\"temp\":\"21\"}\n{\"id\":\"C3\",\"temp\":-"
+        "4.25,\"n\":5}",
+        "[\n{\"id\":\"A1\",\"temp\":20.5,\"n\":1200},{\"id\":\"B2\",\"temp\":21,\"n\":3},\n{\"id\":\"C3\",\n\"temp\":-"
+        "4.25,\"n\":5}]",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(saved); i++)
+        assert_reads(saved[i], plain);
+}
+
+TEST(headers_may_be_absent_stacked_or_repeated)
+{
+    assert_reads("1.5,2\n3,4\n", "column_1,column_2\n1.5,2\n3,4\n");
+    assert_reads(",Oven,,Press,\nid,min,max,min,max\na,1,2,3,4\nb,5,6,7,9\n",
+                 "id,Oven_min,Oven_max,Press_min,Press_max\na,1,2,3,4\nb,5,6,7,9\n");
+    assert_reads(",x,x\n0,1,2\n1,3,4\n", "column_1,x,x_2\n0,1,2\n1,3,4\n");
+    assert_reads("x\n1,5\n2,5\n", "x\n1.5\n2.5\n");
+    assert_reads_with("junk,1\n400,410\n1,2\n", &(ReadOptions){.skip_rows = 1, .header_rows = 1}, "400,410\n1,2\n");
+    assert_reads_with("a,b\nc,d\n", &(ReadOptions){.header_rows = NO_HEADER, .names = (const char *[]){"x", NULL}},
+                      "x,column_2\na,b\nc,d\n");
+}
+
+TEST(times_in_many_spellings)
+{
+    static const char *const spellings[] = {
+        "2021-10-25T14:05",           "25.10.2021 14:05:00",
+        "10/25/2021 2:05 PM",         "25/10/21 14:05",
+        "2021/10/25 14:05:00.000",    "25-Oct-2021 14:05",
+        "Oct 25, 2021 2:05 pm",       "2021年10月25日 下午2:05",
+        "2021年10月25日14时05分00秒", "2021. 10. 25. 오후 2:05:00",
+        "2021-10-25T16:05:00+02:00",  "20211025T140500Z",
+        "44494.58680555555",          "1635170700",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        g_autofree char *text = g_strdup_printf("date;x\n%s;1\n", spellings[i]);
+        assert_reads(text, "date,x\n2021-10-25 14:05:00,1\n");
+    }
+    assert_reads("d;t;x\n05.10.2021;10:33:00;1\n", "d,x\n2021-10-05 10:33:00,1\n");
+    assert_reads("d,x\n01/02/2024,1\n01/13/2024,2\n45306,3\n", "d,x\n2024-01-02,1\n2024-01-13,2\n2024-01-15,3\n");
+}
+
+TEST(what_is_ambiguous_is_refused_until_the_user_says)
+{
+    const char *dates = "d,x\n01/02/2024,1\n03/02/2024,2\n";
+    assert_refused(dates, NULL, "pass --time-format");
+    assert_refused("d,x\n13/02/2024,1\n02/13/2024,2\n", NULL, "day first in some dates");
+    assert_refused("a,b\nx,\"1,234\"\n", NULL, "pass --decimal");
+    g_autoptr(Schema) schema = schema_new();
+    schema_set(schema, "*", "time_format", json_string("%m/%d/%Y"));
+    assert_reads_with(dates, &(ReadOptions){.schema = schema}, "d,x\n2024-01-02,1\n2024-03-02,2\n");
+}
+
+TEST(one_decimal_comma_does_not_make_thousands_of_the_rest)
+{
+    assert_reads("a;b\n8.011;1.5\n8,5;2.5\n", "a,b\n8.011,1.5\n8.5,2.5\n");
+}
+
+TEST(a_late_change_of_type_is_seen_and_told)
+{
+    g_autoptr(GString) text = g_string_new("a,b\n");
+    for (int row = 0; row < 1000; row++)
+        g_string_append_printf(text, "%s,%s\n", row < 800 ? "1" : "X", row == 777 ? "ERR" : "2");
+    g_autoptr(Notes) notes = notes_new();
+    g_autoptr(Table) table = read_text(text->str, &(ReadOptions){.notes = notes}, NULL);
+    assert_int_equal(table->columns[0]->level_count, 2);
+    assert_noted(notes, "\"a\" is read as a category, since 200 of its 1000 cells");
+    assert_noted(notes, "in.csv:779: column \"b\": \"ERR\" is not a number");
+}
+
+TEST(encodings_and_several_files)
+{
+    assert_reads_with("\xce\xc2\xb6\xc8,b\n1,2\n", &(ReadOptions){.encoding = "gb18030"}, "温度,b\n1,2\n");
+    assert_refused("a\n1\n", &(ReadOptions){.encoding = "nonesuch"}, "is not known");
+    const char *paths[] = {scratch_file("1.csv", "a,b\n1.5,x\n"), scratch_file("2.csv", "b;a\nX;2,5\ny;3\n"), NULL};
+    GError *error = NULL;
+    g_autoptr(Table) table = table_read(paths, NULL, &error);
+    assert_table_is(table, "a,b\n1.5,x\n2.5,x\n3,y\n");
+    g_autofree char *place = table_place(table, 2);
+    assert_contains(place, "2.csv:3");
+    scratch_file("2.csv", "a,c\n1,2\n");
+    assert_null(table_read(paths, NULL, &error));
+    assert_error_says(error, "2.csv has no column \"b\"");
+}
+
+TEST(json_nests_and_names_its_faults)
+{
+    assert_reads("{\"a\":{\"b\":1},\"c\":\"NaN x\"}\n{\"a\":{\"b\":NaN},\"d\":true}\n", "a.b,c,d\n1,NaN x,\n,,true\n");
+    assert_refused("{\"a\":1}\n{\"a\":}\n", NULL, "in.csv:2: this is not a JSON object");
+    assert_refused("// note\n{\"a\":1}\n", NULL, "in.csv:1: this is not a JSON object");
+}
+
+TEST(limits_are_enforced)
+{
+    g_autoptr(GString) wide = g_string_new("a");
+    for (int i = 0; i < MOST_COLUMNS; i++)
+        g_string_append(wide, ",a");
+    assert_refused(wide->str, NULL, "the limit is 100000");
+    g_autofree char *cell = g_strnfill(LONGEST_CELL + 1, 'x');
+    g_autofree char *text = g_strdup_printf("a,b\n1,x\n2,%s\n", cell);
+    assert_refused(text, NULL, "in.csv:3: cell 2 is longer than the limit");
+}
+
+/* Under the sanitizers: any text gives a table or an error. */
+TEST(scrambled_files_are_read_or_refused)
+{
+    static const char *const scraps[] = {",",          ",",     ";",   "\n",    "\n", "\r", "\"", " ",
+                                         "\t",         "1",     "2.5", "1,234", "-",  "a",  "é",  "Total",
+                                         "05/06/2020", "10:30", "{\"", "\":",   "}",  "007"};
+    Rng rng = {3};
+    for (int round = 0; round < 2500; round++) {
+        g_autoptr(GString) text = g_string_new(round % 2 ? plain : "");
+        for (size_t i = rng_below(&rng, 30); i > 0; i--)
+            g_string_insert(text, round % 4 == 1 ? 0 : -1, scraps[rng_below(&rng, G_N_ELEMENTS(scraps))]);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Table) table = read_text(text->str, NULL, &error);
+        assert_true(!table != !error);
+    }
+}
+
+TEST(running_out_of_memory_is_an_error)
+{
+    for (long countdown = 1;; countdown++) {
+        g_autoptr(GError) error = NULL;
+        arena_fail_after(countdown);
+        g_autoptr(Table) table = read_text("a,b,c\n x ,1,2\n\ny,ERR,3\nz,2,4\nz,3,5\n", NULL, &error);
+        if (arena_fail_after(0))
+            break;
+        assert_null(table);
+        assert_int_equal(error->code, ERROR_MEMORY);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_way_of_saving_gives_the_same_table),
+        cmocka_unit_test(headers_may_be_absent_stacked_or_repeated),
+        cmocka_unit_test(times_in_many_spellings),
+        cmocka_unit_test(what_is_ambiguous_is_refused_until_the_user_says),
+        cmocka_unit_test(one_decimal_comma_does_not_make_thousands_of_the_rest),
+        cmocka_unit_test(a_late_change_of_type_is_seen_and_told),
+        cmocka_unit_test(encodings_and_several_files),
+        cmocka_unit_test(json_nests_and_names_its_faults),
+        cmocka_unit_test(limits_are_enforced),
+        cmocka_unit_test(scrambled_files_are_read_or_refused),
+        cmocka_unit_test(running_out_of_memory_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
