@@ -121,15 +121,20 @@ static size_t next_filled_row(const Header *header, size_t row)
     return row;
 }
 
-/* Whether the row is one of those, such as "Line:,3,Date:,2021-10-05", that stand above a fuller row of names. */
+/* Whether the row is one of those, such as "Line:,3,Date:,2021-10-05", that stand above a fuller row of names, or above
+ * a blank line and then names. */
 static bool is_preamble(const Header *header, size_t row)
 {
     size_t entries = count_entries(header, row);
-    for (size_t later = row + 1; later < header->records->count && entries < header->width; later++) {
+    for (size_t later = row + 1; later < header->records->count; later++) {
         Profile profile = profile_row(header, later);
+        bool is_names = !profile.values && profile.words;
+        bool set_apart = is_blank(header, later - 1);
         size_t later_entries = count_entries(header, later);
         if (later_entries > entries)
-            return !profile.values && profile.words && (profile_row(header, row).values || is_blank(header, later - 1));
+            return is_names && (set_apart || profile_row(header, row).values);
+        if (entries == header->width && later_entries == entries && (set_apart || !profile.words))
+            return is_names;
     }
     return false;
 }
@@ -157,6 +162,15 @@ static bool has_headings(const Header *header, size_t row)
     return past_second && count_entries(header, row) > 1 && needs_help(header, row + 1, row);
 }
 
+/* As a row of merged cells does. */
+static bool mostly_repeats(const Header *header, size_t row)
+{
+    size_t repeats = 0;
+    for (size_t i = 1; i < header->width; i++)
+        repeats += span_equal(cell_at(header, row, i), cell_at(header, row, i - 1));
+    return 2 * repeats > header->width;
+}
+
 static void infer_rows(Header *header)
 {
     size_t count = header->records->count;
@@ -178,6 +192,8 @@ static void infer_rows(Header *header)
             header->last_named = header->data;
         header->data++;
     }
+    if (header->last_named > row && mostly_repeats(header, row) && !needs_help(header, header->last_named, row))
+        header->first = header->main = header->last_named;
     while (header->first && has_headings(header, header->first - 1))
         header->first--;
 }

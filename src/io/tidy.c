@@ -60,6 +60,9 @@ static void convert_counts(Field *field, const Table *table, Notes *notes)
         return;
     Moments range = moments_of(column->numbers, table->rows);
     const struct TimeCount *count = time_counts;
+    const char *trained = json_string_at(field->trained, "time_count");
+    for (size_t i = 0; trained && i < G_N_ELEMENTS(time_counts); i++)
+        count = g_str_equal(trained, time_counts[i].name) ? &time_counts[i] : count;
     while (range.low < count->low || range.high > count->high ||
            (count->format && isnan(count_to_time(count, range.low))))
         count++;

@@ -175,9 +175,35 @@ static bool conclude_order(Field *field, const Evidence *evidence, GError **erro
         !field->trained)
         notes_add(evidence->notes, "%s: column \"%s\": read dates with dots as day.month.year (see --time-format)",
                   source, name);
+    if (clues & CLUE_SHORT_YEAR && !field->trained)
+        notes_add(evidence->notes,
+                  "%s: column \"%s\": took the last two digits of each date for the year (see --time-format)", source,
+                  name);
     if (clues & CLUE_ZONE)
         notes_add(evidence->notes, "%s: column \"%s\": times with an offset are read as UTC", source, name);
     return true;
+}
+
+/* The unit of a label such as 12.5 mm, or NULL. */
+static const char *unit_of(const char *label)
+{
+    const char *blank = strrchr(label, ' ');
+    unsigned clues = 0;
+    return blank && !isnan(number_parse((Span){label, blank - label}, 0, &clues)) ? blank + 1 : NULL;
+}
+
+static void note_units(const Field *field, const Evidence *evidence)
+{
+    const Column *column = field->column;
+    const char *unit = column->level_count > 2 && !field_fact(field, "type") ? unit_of(column->levels[0]) : NULL;
+    for (size_t i = 1; unit && i < column->level_count; i++)
+        if (g_strcmp0(unit, unit_of(column->levels[i])) != 0)
+            return;
+    if (unit)
+        notes_add(evidence->notes,
+                  "%s: column \"%s\" is read as a category, since its cells end in \"%s\"; --derive with "
+                  "number(part([%s], ' ', 1)) gives the numbers",
+                  evidence->table->source, column->name, unit, column->name);
 }
 
 static void note_strays(const Field *field, const Evidence *evidence)
@@ -185,6 +211,7 @@ static void note_strays(const Field *field, const Evidence *evidence)
     const Tally *tally = &field->tally;
     const Column *column = field->column;
     if (field->notation.kind == CELL_WORD) {
+        note_units(field, evidence);
         size_t values = filled_cells(tally) - tally->counts[CELL_WORD];
         if (tally->strays && 2 * values >= filled_cells(tally))
             notes_add(evidence->notes,

@@ -172,6 +172,7 @@ static double day_and_month_in_either_order(const Field *fields, char mark, bool
 {
     int first = fields[0].value;
     int second = fields[1].value;
+    *clues |= fields[2].digits == 2 ? CLUE_SHORT_YEAR : 0;
     if (first > 12 || second > 12)
         *clues |= first > 12 ? CLUE_DAY_FIRST : CLUE_MONTH_FIRST;
     else if (first != second)
@@ -307,10 +308,11 @@ double time_parse_as(Span text, const char *format)
         if (text.size == before)
             return NAN;
     }
+    double after = !parts.hour && span_take_any(&text, " |T") ? take_clock(&text, true) : 0;
     if (text.size || parts.hour > 24 || parts.day_of_year < 1 || parts.day_of_year > 366)
         return NAN;
     return date_to_time(parts.year, parts.month, parts.day) + (parts.day_of_year - 1) * SECONDS_PER_DAY +
-           clock_seconds(parts.hour, parts.half, parts.minute, parts.second) - parts.zone;
+           clock_seconds(parts.hour, parts.half, parts.minute, parts.second) + after - parts.zone;
 }
 
 static char *write_field(char *out, int64_t value, int digits, char mark)

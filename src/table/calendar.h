@@ -21,7 +21,8 @@ double time_parse(Span text, bool month_first, unsigned *clues);
 /* The seconds in 10:33, 10:33:00.5 or 2:15 PM; or NaN. */
 double clock_parse(Span text);
 
-/* By a format of %Y %y %m %b %d %j %H %I %M %S %f %p %z, as strptime has them; or NaN. */
+/* By a format of %Y %y %m %b %d %j %H %I %M %S %f %p %z, as strptime has them; or NaN. A date's format need not spell
+ * out a time of day that follows. */
 double time_parse_as(Span text, const char *format);
 
 /* Whether time_parse_as knows every field of the format, and there is one. */

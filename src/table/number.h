@@ -19,6 +19,7 @@ typedef enum {
     CLUE_TIME_OF_DAY = 1 << 9,  /* a date that has one */
     CLUE_ZONE = 1 << 10,        /* a time that has an offset from UTC */
     CLUE_DASHES = 1 << 11,      /* --- */
+    CLUE_SHORT_YEAR = 1 << 12,  /* 21/10/05 */
 } Clue;
 
 /* Correctly rounded, or NaN. Takes signs, exponents, either decimal mark, grouped thousands, (12) for -12, 45% for

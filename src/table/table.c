@@ -126,9 +126,9 @@ Column *table_add(Table *table, const char *name, ColumnType type)
     column->type = type;
     column->reading = json_object();
     column->name = g_strdup(name);
-    for (size_t suffix = 2; table_find(table, column->name); suffix++) {
+    for (Column *first = table_find(table, name); first && table_find(table, column->name);) {
         g_free(column->name);
-        column->name = g_strdup_printf("%s_%zu", name, suffix);
+        column->name = g_strdup_printf("%s_%zu", name, ++first->namesakes + 1);
     }
     table->columns = g_renew(Column *, table->columns, table->column_count + 1);
     table->columns[table->column_count++] = column;

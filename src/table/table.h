@@ -21,6 +21,7 @@ typedef struct {
     size_t stray_count;  /* cells that were not of the column's type, and so are missing */
     const char *first_stray;
     const char **texts; /* each cell as it was typed, or NULL */
+    size_t namesakes;   /* later columns that asked for this name */
     json_t *reading;    /* an object that says how the column was read; schema.h lists its keys */
 } Column;
 

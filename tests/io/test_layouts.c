@@ -29,6 +29,9 @@ TEST(headers_may_be_absent_stacked_or_repeated)
     assert_reads(",Oven,,Press,\nid,min,max,min,max\na,1,2,3,4\nb,5,6,7,9\n",
                  "id,Oven_min,Oven_max,Press_min,Press_max\na,1,2,3,4\nb,5,6,7,9\n");
     assert_reads(",x,x\n0,1,2\n1,3,4\n", "column_1,x,x_2\n0,1,2\n1,3,4\n");
+    assert_reads("Machine,M1\nOperator,Bo\n\nx,y\n1,2\n3,4\n", "x,y\n1,2\n3,4\n");
+    assert_reads("x,y\n1,2\n\nx,y\n3,4\n5,6\n7,8\n", "x,y\n1,2\n3,4\n5,6\n7,8\n");
+    assert_reads("G,G,G\na,b,c\n1,2,3\n", "a,b,c\n1,2,3\n");
     assert_reads("x\n1,5\n2,5\n", "x\n1.5\n2.5\n");
     assert_reads_with("junk,1\n400,410\n1,2\n", &(ReadOptions){.skip_rows = 1, .header_rows = 1}, "400,410\n1,2\n");
     assert_reads_with("a,b\nc,d\n", &(ReadOptions){.header_rows = NO_HEADER, .names = (const char *[]){"x", NULL}},
@@ -63,6 +66,18 @@ TEST(what_is_ambiguous_is_refused_until_the_user_says)
     g_autoptr(Schema) schema = schema_new();
     schema_set(schema, "*", "time_format", json_string("%m/%d/%Y"));
     assert_reads_with(dates, &(ReadOptions){.schema = schema}, "d,x\n2024-01-02,1\n2024-03-02,2\n");
+}
+
+TEST(short_years_and_units_in_cells_are_told)
+{
+    const char *text = "t,x\n21/10/05 10:00,1 mm\n21/10/06 10:00,2.5 mm\n21/10/07 10:00,3 mm\n";
+    g_autoptr(Notes) notes = notes_new();
+    table_free(read_text(text, &(ReadOptions){.notes = notes}, NULL));
+    assert_noted(notes, "last two digits of each date for the year");
+    assert_noted(notes, "its cells end in \"mm\"");
+    g_autoptr(Schema) schema = schema_new();
+    schema_set(schema, "t", "time_format", json_string("%y/%m/%d"));
+    assert_reads_with("t,x\n21/10/05 10:00,1\n", &(ReadOptions){.schema = schema}, "t,x\n2021-10-05 10:00:00,1\n");
 }
 
 TEST(one_decimal_comma_does_not_make_thousands_of_the_rest)
@@ -152,6 +167,7 @@ int main(void)
         cmocka_unit_test(headers_may_be_absent_stacked_or_repeated),
         cmocka_unit_test(times_in_many_spellings),
         cmocka_unit_test(what_is_ambiguous_is_refused_until_the_user_says),
+        cmocka_unit_test(short_years_and_units_in_cells_are_told),
         cmocka_unit_test(one_decimal_comma_does_not_make_thousands_of_the_rest),
         cmocka_unit_test(a_late_change_of_type_is_seen_and_told),
         cmocka_unit_test(encodings_and_several_files),
