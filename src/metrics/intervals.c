@@ -114,6 +114,20 @@ static void widen_for_few_defects(const Outcomes *ranked, Figures *figures)
     widen(figures, METRIC_ROC_AUC, area_bound(area, 0, defects, good), area_bound(area, 1, defects, good));
 }
 
+/* Where part A helped to predict part B and B to predict A, a chance likeness between them counts twice, which the
+ * bootstrap cannot see. With no signal that doubles the variance of cross-validation. */
+static void widen_for_overlap(double overlap, Figures *figures)
+{
+    double stretch = sqrt(1 + overlap);
+    for (Metric m = 0; m < METRICS; m++) {
+        double value = figures->value.of[m];
+        double least = m == METRIC_R2 || m == METRIC_SKILL ? -INFINITY : 0;
+        double most = m == METRIC_MAE || m == METRIC_MSE || m == METRIC_RMSE ? INFINITY : 1;
+        widen(figures, m, fmax(value - stretch * (value - figures->low.of[m]), least),
+              fmin(value + stretch * (figures->high.of[m] - value), most));
+    }
+}
+
 bool figures_of(Outcomes *ranked, uint64_t seed, Figures *figures, GError **error)
 {
     Scores value = scores_of(ranked, NULL);
@@ -128,6 +142,7 @@ bool figures_of(Outcomes *ranked, uint64_t seed, Figures *figures, GError **erro
     for (Metric m = 0; m < METRICS; m++)
         widen_to_percentiles(figures, m, bootstrap.replicates, count);
     widen_for_few_defects(ranked, figures);
+    widen_for_overlap(ranked->overlap, figures);
     return true;
 }
 

@@ -53,6 +53,7 @@ typedef struct {
     bool has_risks;
     bool has_measurements;
     double budget;
+    double overlap; /* the share of each model's training parts that are among these, scored by another model */
 } Outcomes;
 
 typedef struct {

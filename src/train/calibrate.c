@@ -4,7 +4,7 @@
 #include "numeric/logistic.h"
 #include "numeric/moments.h"
 
-enum { MOST_OF_EACH_CLASS = 20000, NEWTON_STEPS = 50 };
+enum { MOST_OF_EACH_CLASS = 10000, NEWTON_STEPS = 50 };
 
 /* Log-odds per standard deviation of the output, where the outputs tell nothing or mislead. */
 static const double LEAST_SLOPE = 0.01;

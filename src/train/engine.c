@@ -1,7 +1,9 @@
 #include "train/fold.h"
 
 #include "base/tasks.h"
+#include "numeric/order.h"
 #include "resample/resampler.h"
+#include "train/calibrate.h"
 
 typedef struct {
     const Samples *samples;
@@ -53,6 +55,25 @@ static bool favour_recent(Fold *fold, double recency, GError **error)
     return arena_ok(&train->arena, error);
 }
 
+static bool recalibrate(const Fold *fold, GError **error)
+{
+    const Matrix *train = &fold->train->x;
+    g_auto(Arena) arena = {0};
+    double *outputs = arena_new(&arena, double, train->rows);
+    const uint32_t *rows = order_identity(&arena, train->rows);
+    for (size_t c = 0; c < train->columns && arena_ok(&arena, NULL); c++) {
+        for (size_t i = 0; i < train->rows; i++)
+            outputs[i] = matrix_column(train, c)[i];
+        Link link = LINK_AS_IT_IS;
+        if (!calibrate(&link, outputs, fold->train->y, rows, train->rows, error))
+            return false;
+        for (const Matrix *x = train; x; x = x == train ? &fold->held->x : NULL)
+            for (float *value = matrix_column(x, c); value < matrix_column(x, c) + x->rows; value++)
+                *value = (float)link_apply(link, *value);
+    }
+    return arena_ok(&arena, error);
+}
+
 static bool prepare_fold(void *context, size_t index, GError **error)
 {
     const Engine *engine = context;
@@ -66,6 +87,8 @@ static bool prepare_fold(void *context, size_t index, GError **error)
         !favour_recent(fold, plan->options->recency, error))
         return false;
 
+    if (plan->recalibrate && split && !recalibrate(fold, error))
+        return false;
     if (plan->resample) {
         Resampling job = {fold->train, plan->resample->values, seed_branch(run.seed, 0), run.notes};
         double odds_before = samples_log_odds(fold->train);

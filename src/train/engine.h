@@ -15,8 +15,9 @@ typedef struct {
     const Params *select;         /* or NULL */
     const Stage *const *members;
     size_t member_count;
-    size_t refits; /* further replicas, which are trained on every row */
-    bool discard;  /* keeps only the predictions, and no forms */
+    size_t refits;    /* further replicas, which are trained on every row */
+    bool recalibrate; /* the columns are log-odds, which each fold calibrates afresh on its training rows */
+    bool discard;     /* keeps only the predictions, and no forms */
 } Plan;
 
 typedef struct {

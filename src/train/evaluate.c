@@ -10,8 +10,8 @@ enum {
 
 Outcomes outcomes_new(const Target *target, double budget, size_t capacity, Arena *arena)
 {
-    return (Outcomes){arena_new(arena, Outcome, capacity), 0, target_has_risk(target), target->goal == GOAL_MEASUREMENT,
-                      budget};
+    return (Outcomes){arena_new(arena, Outcome, capacity), 0,      target_has_risk(target),
+                      target->goal == GOAL_MEASUREMENT,    budget, 0};
 }
 
 void outcomes_add(Outcomes *outcomes, const Model *model, const Dataset *dataset, uint32_t part, double risk,
@@ -80,6 +80,7 @@ json_t *figures_to_json(const Outcomes *outcomes, const Dataset *dataset, const 
     for (size_t i = 0; i < outcomes->count; i++)
         if (!skip || !skip[outcomes->parts[i].unit])
             ranked.parts[ranked.count++] = outcomes->parts[i];
+    ranked.overlap = outcomes->overlap;
     assign_units(&ranked, dataset);
     Figures figures;
     if (!outcomes_rank(&ranked, error) || !figures_of(&ranked, seed, &figures, error))

@@ -146,7 +146,7 @@ static bool combine(Stack *stack, Run run, GError **error)
     cross_fit_free(stack->top);
     stack->values = stack_values(stack->base, stack->lesson->samples, &stack->recipe->combine, NULL,
                                  stack->base->layer.member_count, error);
-    stack->top = stack->values ? stack_combiner(stack->values, stack->recipe, false, run, error) : NULL;
+    stack->top = stack->values ? stack_combiner(stack->values, stack->recipe, run, error) : NULL;
     return stack->top;
 }
 
@@ -167,19 +167,14 @@ static void weigh_members(const Stack *stack, bool prune)
     }
 }
 
-/* The figures come from the combiner of all members, because which to drop is judged on the same rows. With times, that
- * combiner has learned from later values too, so they need a forward one. */
+/* The figures come from all members, because which to drop is judged on the same rows. */
 static bool cross_validate(const Stack *stack, Run run, Outcomes *outcomes, Arena *arena, GError **error)
 {
     const Lesson *lesson = stack->lesson;
-    if (!lesson_judge(lesson, stack->top, 0, LINK_AS_IT_IS, outcomes, arena, error))
-        return false;
     if (stack->splits->mixes_groups || (lesson->samples->time && !stack->splits->forward))
-        outcomes->count = 0;
-    if (!stack->splits->forward)
         return true;
-    g_autoptr(CrossFit) forward = stack_combiner(stack->values, stack->recipe, true, run, error);
-    return forward && gather_outcomes(lesson, forward, 0, LINK_AS_IT_IS, outcomes, arena, error);
+    g_autoptr(CrossFit) trial = stack_trial(stack->values, stack->recipe, run, error);
+    return trial && lesson_judge(lesson, trial, 0, LINK_AS_IT_IS, outcomes, arena, error);
 }
 
 /* Moves the layers into the model, and sets its interval and threshold. */

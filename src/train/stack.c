@@ -87,6 +87,26 @@ Samples *stack_values(CrossFit *base, const Samples *samples, const Stage *combi
     return g_steal_pointer(&values);
 }
 
+/* From the combiner's outputs to final margins, and from rows of the values to rows of the samples. */
+static bool finish_margins(CrossFit *top, const Samples *values, GError **error)
+{
+    if (!calibrate_members(top, values, error))
+        return false;
+    for (size_t i = 0; i < top->count; i++) {
+        top->outputs[i] = layer_value(&top->layer, 0, top->outputs[i]) + ensemble_tie_break(&values->x, top->rows[i]);
+        top->rows[i] = values->origin[top->rows[i]];
+    }
+    return true;
+}
+
+CrossFit *stack_combiner(const Samples *values, const Recipe *recipe, Run run, GError **error)
+{
+    g_autoptr(Splits) splits = folds_without_time(values, recipe, run, error);
+    Plan plan = {.members = (const Stage *[]){&recipe->combine}, .member_count = 1};
+    g_autoptr(CrossFit) top = splits ? cross_fit(values, splits, &plan, run, error) : NULL;
+    return top && finish_margins(top, values, error) ? g_steal_pointer(&top) : NULL;
+}
+
 /* The values cover only the later rows already, so forward folds may begin early in them. */
 static Splits *forward_over_values(const Samples *values, GError **error)
 {
@@ -97,19 +117,13 @@ static Splits *forward_over_values(const Samples *values, GError **error)
     return splits;
 }
 
-CrossFit *stack_combiner(const Samples *values, const Recipe *recipe, bool in_time, Run run, GError **error)
+CrossFit *stack_trial(const Samples *values, const Recipe *recipe, Run run, GError **error)
 {
     g_autoptr(Splits) splits =
-        in_time ? forward_over_values(values, error) : folds_without_time(values, recipe, run, error);
-    if (!splits)
-        return NULL;
-    Plan plan = {.members = (const Stage *[]){&recipe->combine}, .member_count = 1};
-    g_autoptr(CrossFit) top = cross_fit(values, splits, &plan, run, error);
-    if (!top || !calibrate_members(top, values, error))
-        return NULL;
-    for (size_t i = 0; i < top->count; i++) {
-        top->outputs[i] = layer_value(&top->layer, 0, top->outputs[i]) + ensemble_tie_break(&values->x, top->rows[i]);
-        top->rows[i] = values->origin[top->rows[i]];
-    }
-    return g_steal_pointer(&top);
+        values->time ? forward_over_values(values, error) : folds_without_time(values, recipe, run, error);
+    Plan plan = {.members = (const Stage *[]){&recipe->combine},
+                 .member_count = 1,
+                 .recalibrate = values->goal == GOAL_PASS_FAIL && stage_learner(&recipe->combine)->only_combines};
+    g_autoptr(CrossFit) top = splits ? cross_fit(values, splits, &plan, run, error) : NULL;
+    return top && finish_margins(top, values, error) ? g_steal_pointer(&top) : NULL;
 }

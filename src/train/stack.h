@@ -17,5 +17,9 @@ Samples *stack_values(CrossFit *base, const Samples *samples, const Stage *combi
                       size_t count, GError **error);
 
 /* The combiner, cross-fitted on such values and calibrated. Its outputs are final margins, and its rows are those of
- * the samples that the values came from. With `in_time`, each margin comes from a combiner of earlier rows. */
-CrossFit *stack_combiner(const Samples *values, const Recipe *recipe, bool in_time, Run run, GError **error);
+ * the samples that the values came from. */
+CrossFit *stack_combiner(const Samples *values, const Recipe *recipe, Run run, GError **error);
+
+/* The same for reported figures: no row has a say in how the members that score it are scaled or weighed, and with
+ * times only earlier rows do. */
+CrossFit *stack_trial(const Samples *values, const Recipe *recipe, Run run, GError **error);

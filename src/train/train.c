@@ -123,6 +123,8 @@ static Model *train_dataset(const Dataset *dataset, const Training *training, Ru
         notes_add(run.notes, "The settings were tuned on the parts that the figures come from, which flatters them a "
                              "little. A --test-share above 0 avoids that.");
 
+    if (!dataset->time && held_out->count != 1)
+        tested.overlap = (double)tested.count / dataset->count;
     Account account = {.dataset = dataset,
                        .recipe = recipe,
                        .rule = training->rule,

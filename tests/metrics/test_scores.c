@@ -125,6 +125,19 @@ TEST(parts_of_one_unit_are_one_piece_of_evidence)
     assert_between(widths[1] / widths[0], 3, 6);
 }
 
+TEST(parts_that_predicted_each_other_get_wider_intervals)
+{
+    Outcome parts[300];
+    Outcomes outcomes = draw(parts, 300, 60, 0.3, 0, &(Rng){7});
+    Figures apart;
+    Figures overlapping;
+    assert_true(figures_of(&outcomes, 0, &apart, NULL));
+    outcomes.overlap = 1;
+    assert_true(figures_of(&outcomes, 0, &overlapping, NULL));
+    double area = apart.value.of[METRIC_ROC_AUC];
+    assert_near((area - overlapping.low.of[METRIC_ROC_AUC]) / (area - apart.low.of[METRIC_ROC_AUC]), M_SQRT2, 1e-9);
+}
+
 TEST(thresholds_follow_their_rules)
 {
     Outcome parts[500];
@@ -155,6 +168,7 @@ int main(void)
         cmocka_unit_test(a_weight_counts_as_that_many_copies),
         cmocka_unit_test(intervals_cover_the_truth_even_with_few_defects),
         cmocka_unit_test(parts_of_one_unit_are_one_piece_of_evidence),
+        cmocka_unit_test(parts_that_predicted_each_other_get_wider_intervals),
         cmocka_unit_test(thresholds_follow_their_rules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,9 +1,11 @@
+#include "numeric/correlation.h"
 #include "numeric/logistic.h"
 #include "numeric/order.h"
 #include "support/check.h"
 #include "support/simulated.h"
 #include "train/calibrate.h"
 #include "train/fold.h"
+#include "train/stack.h"
 
 enum { ROWS = 300 };
 
@@ -77,6 +79,34 @@ TEST(early_stopping_finds_the_rounds_that_trying_each_finds)
     assert_near(total_loss(stopped, samples), best_loss, 1e-9);
 }
 
+/* Forty members of pure noise. Calibrating them on all rows keeps just those that happen to agree with the labels. */
+TEST(cross_validated_figures_gain_nothing_from_members_that_were_lucky)
+{
+    enum { MEMBERS = 40 };
+    g_autoptr(Samples) values = simulate((Simulation){.rows = ROWS, .numbers = MEMBERS, .defect_share = 0.3});
+    g_auto(Arena) arena = {0};
+    const uint32_t *rows = order_identity(&arena, ROWS);
+    Rng rng = {5};
+    double noise[ROWS];
+    for (size_t m = 0; m < MEMBERS; m++) {
+        for (size_t i = 0; i < ROWS; i++)
+            noise[i] = rng_normal(&rng);
+        Link link = LINK_AS_IT_IS;
+        assert_true(calibrate(&link, noise, values->y, rows, ROWS, NULL));
+        for (size_t i = 0; i < ROWS; i++)
+            matrix_column(&values->x, m)[i] = (float)link_apply(link, noise[i]);
+    }
+
+    g_autoptr(Recipe) recipe = recipe_parse("test", "[combine]\nlearner=average\n", NULL);
+    for (int honest = 0; honest <= 1; honest++) {
+        g_autoptr(CrossFit) top = (honest ? stack_trial : stack_combiner)(values, recipe, (Run){0}, NULL);
+        double labels[ROWS];
+        for (size_t i = 0; i < ROWS; i++)
+            labels[i] = values->y[top->rows[i]];
+        assert_near(correlation(top->outputs, labels, ROWS), honest ? 0 : 0.27, 0.12);
+    }
+}
+
 TEST(thinning_keeps_every_defect_and_their_odds)
 {
     g_autoptr(Samples) samples = simulate((Simulation){.rows = 60000, .numbers = 1, .defect_share = 0.05});
@@ -139,6 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_about_a_held_row_reaches_its_folds_model),
         cmocka_unit_test(early_stopping_finds_the_rounds_that_trying_each_finds),
+        cmocka_unit_test(cross_validated_figures_gain_nothing_from_members_that_were_lucky),
         cmocka_unit_test(thinning_keeps_every_defect_and_their_odds),
         cmocka_unit_test(past_the_deadline_the_first_member_is_still_fitted_and_the_rest_are_dropped),
         cmocka_unit_test(calibration_recovers_the_true_link_and_always_rises),
