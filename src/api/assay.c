@@ -28,9 +28,9 @@ void assay_text_free(char *text)
     g_free(text);
 }
 
-static Table *read_file(const char *path, const Schema *schema, GError **error)
+static Table *read_file(const char *path, const Schema *schema, Notes *notes, GError **error)
 {
-    return table_read((const char *[]){path, NULL}, &(ReadOptions){.schema = schema}, error);
+    return table_read((const char *[]){path, NULL}, &(ReadOptions){.schema = schema, .notes = notes}, error);
 }
 
 static Model *train_file(const char *path, const AssayTraining *given, GError **error)
@@ -46,11 +46,12 @@ static Model *train_file(const char *path, const AssayTraining *given, GError **
     g_autoptr(Schema) schema = schema_new();
     roles_inform_schema(&roles, schema);
     g_autoptr(Recipe) recipe = recipe_load(given->recipe ? given->recipe : "auto", error);
-    g_autoptr(Table) table = recipe ? read_file(path, schema, error) : NULL;
+    g_autoptr(Notes) notes = notes_new();
+    g_autoptr(Table) table = recipe ? read_file(path, schema, notes, error) : NULL;
     Training training = {.recipe = recipe,
                          .rule = {RULE_BUDGET, given->budget > 0 ? given->budget : STANDARD_BUDGET},
                          .test_share = STANDARD_TEST_SHARE};
-    return table ? train(table, &roles, &training, (Run){.seed = given->seed}, error) : NULL;
+    return table ? train(table, &roles, &training, (Run){.seed = given->seed, .notes = notes}, error) : NULL;
 }
 
 AssayModel *assay_train_file(const char *path, const AssayTraining *training, char **error)
@@ -90,7 +91,8 @@ char *assay_model_describe(const AssayModel *model)
 static Table *predict_file(const Model *model, const char *path, GError **error)
 {
     g_autoptr(Schema) schema = schema_new();
-    g_autoptr(Table) table = model_inform_schema(model, false, schema, error) ? read_file(path, schema, error) : NULL;
+    g_autoptr(Table) table =
+        model_inform_schema(model, false, schema, error) ? read_file(path, schema, NULL, error) : NULL;
     g_autoptr(Predictions) said = table ? model_predict(model, table, NULL, table->rows, error) : NULL;
     return said ? prediction_table(model, table, said, &(Listing){0}, error) : NULL;
 }

@@ -29,19 +29,13 @@ static bool told_to_fail(void)
            atomic_fetch_sub(&failure_countdown, 1) == 1;
 }
 
-/* Faulting a large array in 4 kB at a time takes longer than filling it. The system is free to ignore the advice. */
-static void prefer_huge_pages(char *items, size_t bytes)
-{
-    size_t lead = -(uintptr_t)items % HUGE_PAGE;
-    if (bytes >= lead + 2 * (size_t)HUGE_PAGE)
-        madvise(items + lead, (bytes - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-}
-
 void *arena_alloc(Arena *arena, size_t count, size_t size)
 {
     size_t bytes = 0;
     size_t padded = 0;
-    bool fits = g_size_checked_mul(&bytes, count, size) && g_size_checked_add(&padded, bytes, ALIGNMENT);
+    bool fits = g_size_checked_mul(&bytes, count, size);
+    size_t alignment = bytes >= 2 * (size_t)HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
+    fits = fits && g_size_checked_add(&padded, bytes, alignment);
     ArenaBlock *block = fits && !told_to_fail() ? g_try_malloc0(padded) : NULL;
     if (!block) {
         if (!arena->refused)
@@ -52,11 +46,15 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     arena->blocks = block;
 
     /* malloc aligns to at least the size of the link, so the first aligned address after `block` is clear of it. */
-    size_t lead = ALIGNMENT - (uintptr_t)block % ALIGNMENT;
+    size_t lead = alignment - (uintptr_t)block % alignment;
     char *items = (char *)block + lead;
     ASAN_POISON_MEMORY_REGION(block + 1, lead - sizeof *block);
-    ASAN_POISON_MEMORY_REGION(items + bytes, ALIGNMENT - lead);
-    prefer_huge_pages(items, bytes);
+    ASAN_POISON_MEMORY_REGION(items + bytes, alignment - lead);
+
+    /* Faulting a large array in 4 kB at a time takes longer than filling it. The system is free to ignore the advice.
+     */
+    if (alignment == HUGE_PAGE)
+        madvise(items, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     return items;
 }
 

@@ -36,9 +36,9 @@ bool workbench_init(Workbench *bench, Invocation *call, const Method *const *met
     g_auto(Arena) arena = {0};
     const uint32_t *parts = order_identity(&arena, dataset->count);
     bench->inputs = arena_ok(&arena, error) ? inputs_fit(dataset, parts, dataset->count, error) : NULL;
-    if (bench->inputs)
-        bench->samples = samples_of(dataset, bench->inputs, standard_of(dataset, parts, dataset->count), parts,
-                                    dataset->count, error);
+    Standard standard;
+    if (bench->inputs && standard_of(dataset, parts, dataset->count, &standard, error))
+        bench->samples = samples_of(dataset, bench->inputs, standard, parts, dataset->count, error);
     return bench->samples;
 }
 

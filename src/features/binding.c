@@ -2,6 +2,7 @@
 
 #include "base/tasks.h"
 #include "numeric/moments.h"
+#include "numeric/ordinary.h"
 
 enum { MISSING_NAMES_SHOWN = 5, ENCODING_BLOCK = 8192 };
 
@@ -97,15 +98,39 @@ bool binding_is_unfamiliar(const Binding *binding, size_t row)
     return false;
 }
 
-Standard standard_of(const Dataset *dataset, const uint32_t *parts, size_t count)
+static Moments tamed_moments(const Dataset *dataset, Standard standard, const uint32_t *parts, size_t count)
 {
-    if (dataset->target->goal == GOAL_PASS_FAIL)
-        return (Standard){0, 1};
     Moments moments = {0};
     for (size_t i = 0; i < count; i++)
-        moments_add(&moments, dataset->y[parts[i]]);
-    double deviation = moments_deviation(&moments);
-    return (Standard){moments_mean(&moments), deviation > 0 ? deviation : 1};
+        moments_add(&moments, CLAMP(dataset->y[parts[i]], standard.low, standard.high));
+    return moments;
+}
+
+bool standard_of(const Dataset *dataset, const uint32_t *parts, size_t count, Standard *standard, GError **error)
+{
+    *standard = (Standard){0, 1, 0, 1};
+    if (dataset->target->goal == GOAL_PASS_FAIL)
+        return true;
+    g_auto(Arena) arena = {0};
+    double *results = arena_new(&arena, double, count);
+    if (!arena_ok(&arena, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        results[i] = dataset->y[parts[i]];
+    Ordinary ordinary = ordinary_of(results, count);
+    standard->low = ordinary.low;
+    standard->high = ordinary.high;
+    Moments moments = tamed_moments(dataset, *standard, parts, count);
+    standard->centre = moments_mean(&moments);
+    standard->scale = moments_deviation(&moments) > 0 ? moments_deviation(&moments) : 1;
+    return true;
+}
+
+double baseline_of(const Dataset *dataset, Standard standard, const uint32_t *parts, size_t count)
+{
+    size_t first = dataset->time ? count * 4 / 5 : 0;
+    Moments moments = tamed_moments(dataset, standard, parts + first, count - first);
+    return moments_mean(&moments);
 }
 
 typedef struct {
@@ -137,7 +162,8 @@ Samples *samples_of(const Dataset *dataset, const Inputs *inputs, Standard stand
 
     for (size_t i = 0; i < count; i++) {
         samples->origin[i] = dataset->rows[parts[i]];
-        samples->y[i] = (float)((dataset->y[parts[i]] - standard.centre) / standard.scale);
+        samples->y[i] =
+            (float)((CLAMP(dataset->y[parts[i]], standard.low, standard.high) - standard.centre) / standard.scale);
         if (dataset->time)
             samples->time[i] = dataset->time[parts[i]];
         if (dataset->group)

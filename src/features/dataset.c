@@ -1,114 +1,11 @@
 #include "features/dataset.h"
 
 #include "base/rng.h"
-#include "base/tasks.h"
-#include "features/screen.h"
+#include "features/parts.h"
 #include "numeric/moments.h"
 #include "numeric/order.h"
 
-/* A time column that is filled in less than this records some event, not when each part was made. */
-static const double EVIDENT_TIME_FILLED = 0.95;
-
-typedef struct {
-    LeftOut verdict; /* no reason while the column is still a candidate */
-    bool kept;       /* by the user */
-} Candidate;
-
-typedef struct {
-    Dataset *dataset;
-    Candidate *candidates; /* one for each column of the table */
-    GHashTable *by_column; /* the same */
-    const Screen *screen;
-} Casting;
-
-static Candidate *candidate_for(const Casting *casting, const Column *column)
-{
-    return g_hash_table_lookup(casting->by_column, column);
-}
-
-static void leave_out(const Casting *casting, const Column *column, const char *reason, const char *why)
-{
-    LeftOut *verdict = &candidate_for(casting, column)->verdict;
-    if (!verdict->reason)
-        *verdict = (LeftOut){column, reason, g_strdup(why)};
-}
-
-static bool cast_one(const Casting *casting, const char *name, const char *reason, const char *why,
-                     const Column **column, GError **error)
-{
-    *column = name ? table_require(casting->dataset->table, name, error) : NULL;
-    if (!*column)
-        return !name;
-    if (g_strcmp0(candidate_for(casting, *column)->verdict.reason, "target") == 0)
-        return FAIL(error, ERROR_USAGE, "column \"%s\" cannot be both --target and --%s", name, reason);
-    leave_out(casting, *column, reason, why);
-    return true;
-}
-
-/* With no reason, only checks that the patterns match, and marks their columns as kept if `keep`. */
-static bool cast_many(const Casting *casting, char **patterns, const char *reason, const char *why, bool keep,
-                      GError **error)
-{
-    for (; patterns && *patterns; patterns++) {
-        g_autoptr(GPtrArray) columns = table_match(casting->dataset->table, *patterns, error);
-        if (!columns)
-            return false;
-        for (size_t i = 0; i < columns->len; i++) {
-            candidate_for(casting, columns->pdata[i])->kept |= keep;
-            if (reason)
-                leave_out(casting, columns->pdata[i], reason, why);
-        }
-    }
-    return true;
-}
-
-/* Of the time columns that nearly every row has, the first that the user did not set aside. */
-static const Column *evident_time(const Casting *casting)
-{
-    const Table *table = casting->dataset->table;
-    for (size_t c = 0; c < table->column_count; c++) {
-        const Column *column = table->columns[c];
-        if (column->type != COLUMN_TIME || casting->candidates[c].verdict.reason)
-            continue;
-        Moments times = moments_of(column->numbers, table->rows);
-        if (times.count >= EVIDENT_TIME_FILLED * table->rows && times.high > times.low)
-            return column;
-    }
-    return NULL;
-}
-
-static bool cast_roles(const Casting *casting, const Roles *roles, GError **error)
-{
-    Dataset *dataset = casting->dataset;
-    if (roles->time && roles->no_time)
-        return FAIL(error, ERROR_USAGE, "give --time or --no-time, not both");
-    const Column *target = NULL;
-    if (!cast_one(casting, roles->target, "target", "the target", &target, error) ||
-        !cast_one(casting, roles->id, "id", "the id", &dataset->id, error) ||
-        !cast_one(casting, roles->time, "time", "the time", &dataset->time_column, error) ||
-        !cast_one(casting, roles->group, "group", "the group", &dataset->group_column, error) ||
-        !cast_many(casting, roles->ignore, "ignored", "ignored, as asked", false, error) ||
-        !cast_many(casting, roles->outcome, "outcome", "another result", false, error) ||
-        !cast_many(casting, roles->categorical, NULL, NULL, false, error) ||
-        !cast_many(casting, roles->keep, NULL, NULL, true, error))
-        return false;
-
-    if (!roles->time && !roles->no_time) {
-        dataset->time_column = evident_time(casting);
-        dataset->time_was_inferred = dataset->time_column != NULL;
-        if (dataset->time_column)
-            leave_out(casting, dataset->time_column, "time", "the time");
-    }
-    const Column *time = dataset->time_column;
-    if (time && time->type == COLUMN_CATEGORY)
-        return FAIL(error, ERROR_DATA,
-                    "%s: column \"%s\" holds text such as \"%s\", not times; --time needs dates or a running number",
-                    dataset->table->source, time->name, time->level_count ? time->levels[0] : "");
-    return true;
-}
-
-/* A row without a time cannot be placed before or after any other, so it can neither train nor test. */
-static bool gather_parts(Dataset *dataset, GError **error)
+bool dataset_gather_parts(Dataset *dataset, GError **error)
 {
     const Table *table = dataset->table;
     const Target *target = dataset->target;
@@ -130,6 +27,7 @@ static bool gather_parts(Dataset *dataset, GError **error)
     if (!arena_ok(&scratch, error) || !arena_ok(arena, error))
         return false;
 
+    dataset->count = dataset->without_result = dataset->without_time = dataset->defects_without_time = 0;
     for (size_t i = 0; i < table->rows; i++) {
         uint32_t row = order[i];
         if (results && isnan(results[row])) {
@@ -138,6 +36,7 @@ static bool gather_parts(Dataset *dataset, GError **error)
         }
         if (times && isnan(times[row])) {
             dataset->without_time++;
+            dataset->defects_without_time += results && target_is_defect(target, results[row]);
             continue;
         }
         size_t part = dataset->count++;
@@ -155,34 +54,18 @@ static bool gather_parts(Dataset *dataset, GError **error)
     return true;
 }
 
-static bool screen_candidate(void *context, size_t index, GError **error)
-{
-    const Casting *casting = context;
-    Candidate *candidate = &casting->candidates[index];
-    return candidate->verdict.reason || screen_column(casting->screen, candidate->kept, &candidate->verdict, error);
-}
-
-static bool screen_candidates(Casting *casting, GError **error)
-{
-    g_auto(Screen) screen = {0};
-    casting->screen = &screen;
-    bool done = screen_init(&screen, casting->dataset, error) &&
-                tasks_run(casting->dataset->table->column_count, screen_candidate, casting, error);
-    casting->screen = NULL;
-    return done;
-}
-
 static void left_out_clear(void *left_out)
 {
     g_free(((LeftOut *)left_out)->why);
 }
 
-static Dataset *empty_dataset(const Table *table)
+Dataset *dataset_empty(const Table *table)
 {
     Dataset *dataset = g_new0(Dataset, 1);
     dataset->table = table;
     dataset->features = g_ptr_array_new();
     dataset->left_out = g_array_new(false, false, sizeof(LeftOut));
+    dataset->findings = g_ptr_array_new_with_free_func(g_free);
     g_array_set_clear_func(dataset->left_out, left_out_clear);
     return dataset;
 }
@@ -190,7 +73,7 @@ static Dataset *empty_dataset(const Table *table)
 Dataset *dataset_for_testing(const Table *table, const Target *target, const char *time, const char *group,
                              GError **error)
 {
-    g_autoptr(Dataset) dataset = empty_dataset(table);
+    g_autoptr(Dataset) dataset = dataset_empty(table);
     dataset->target = target_copy(target);
     const Column *times = time ? table_find(table, time) : NULL;
     if (times && times->type != COLUMN_CATEGORY && moments_of(times->numbers, table->rows).count == table->rows)
@@ -198,34 +81,7 @@ Dataset *dataset_for_testing(const Table *table, const Target *target, const cha
     const Column *groups = group ? table_find(table, group) : NULL;
     if (groups && groups->type == COLUMN_CATEGORY)
         dataset->group_column = groups;
-    return gather_parts(dataset, error) ? g_steal_pointer(&dataset) : NULL;
-}
-
-Dataset *dataset_new(const Table *table, const Roles *roles, GError **error)
-{
-    g_autoptr(Dataset) dataset = empty_dataset(table);
-    dataset->target = roles->target ? target_infer(table, roles, error) : NULL;
-    if (roles->target && !dataset->target)
-        return NULL;
-
-    g_autofree Candidate *candidates = g_new0(Candidate, table->column_count);
-    g_autoptr(GHashTable) by_column = g_hash_table_new(NULL, NULL);
-    size_t count = table->column_count;
-    for (size_t c = 0; c < count; c++) {
-        candidates[c].verdict.column = table->columns[c];
-        g_hash_table_insert(by_column, table->columns[c], &candidates[c]);
-    }
-    Casting casting = {dataset, candidates, by_column, NULL};
-    bool done =
-        cast_roles(&casting, roles, error) && gather_parts(dataset, error) && screen_candidates(&casting, error);
-
-    for (size_t c = 0; c < count; c++) {
-        if (candidates[c].verdict.reason)
-            g_array_append_val(dataset->left_out, candidates[c].verdict);
-        else
-            g_ptr_array_add(dataset->features, table->columns[c]);
-    }
-    return done ? g_steal_pointer(&dataset) : NULL;
+    return dataset_gather_parts(dataset, error) ? g_steal_pointer(&dataset) : NULL;
 }
 
 void dataset_free(Dataset *dataset)
@@ -236,6 +92,7 @@ void dataset_free(Dataset *dataset)
     target_free(dataset->target);
     g_ptr_array_unref(dataset->features);
     g_array_unref(dataset->left_out);
+    g_ptr_array_unref(dataset->findings);
     g_free(dataset);
 }
 

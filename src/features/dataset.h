@@ -29,9 +29,11 @@ typedef struct {
     uint32_t *group;
     size_t without_result;
     size_t without_time;
+    size_t defects_without_time;
 
     GPtrArray *features; /* of const Column * */
     GArray *left_out;    /* of LeftOut, in the table's order */
+    GPtrArray *findings; /* sentences on how the parts depend on each other */
 } Dataset;
 
 /* The table must have been read as roles_inform_schema asks, and must outlive the dataset. */

@@ -5,11 +5,12 @@
 #include "numeric/correlation.h"
 #include "numeric/order.h"
 
-enum { FEWEST_WITNESSES = 5 };
+enum { FEWEST_WITNESSES = 5, MOST_CODES = 12 /* a number column with no more values than this may be a code */ };
 
 static const double GIVE_AWAY_F1 = 0.98;
 static const double GIVE_AWAY_PURITY = 0.98;
-static const double GIVE_AWAY_CORRELATION = 0.9995;
+static const double MOST_DEFECTS = 0.8;
+static const double GIVE_AWAY_CORRELATION = 0.998;
 
 typedef struct {
     double good, defects;
@@ -82,16 +83,18 @@ static double mistakes_of_levels(const Sorted *sorted)
     return mistakes;
 }
 
-/* The same for "one level is good, and anything else is a defect", which suits free-text reasons. */
-static double mistakes_of_one_level(const Sorted *sorted, Tally filled)
+/* Whether one value stands for "blank": most defects and no good part have it, or all good parts and few defects. */
+static bool has_telling_value(const Sorted *sorted, Tally filled, Tally all, size_t *distinct)
 {
-    double best = 0;
-    for (size_t begin = 0, end = 0; begin < sorted->filled; begin = end) {
+    bool telling = false;
+    for (size_t begin = 0, end = 0; begin < sorted->filled; begin = end, ++*distinct) {
         end = end_of_run(sorted, begin);
         Tally run = tally_range(sorted, begin, end);
-        best = fmax(best, run.good - run.defects);
+        Tally sides[] = {run, {filled.good - run.good, filled.defects - run.defects}};
+        for (size_t s = 0; s < 2; s++)
+            telling = telling || (sides[s].defects >= MOST_DEFECTS * all.defects && is_all_defects(sides[s], all));
     }
-    return filled.good - best;
+    return telling;
 }
 
 static const char *gives_defects_away(const Sorted *sorted, const Column *column)
@@ -104,14 +107,39 @@ static const char *gives_defects_away(const Sorted *sorted, const Column *column
     if (is_all_defects(blank, all) && blank.defects >= all.defects / 2)
         return "gives the answer away: it is blank only for defects";
 
-    double mistakes = column->type == COLUMN_CATEGORY
-                          ? fmin(mistakes_of_levels(sorted), mistakes_of_one_level(sorted, filled))
-                          : mistakes_of_window(sorted, filled);
+    size_t distinct = 0;
+    if (has_telling_value(sorted, filled, all, &distinct))
+        return "gives the answer away: its value alone tells most defects from good parts";
+
+    bool is_number = column->type != COLUMN_CATEGORY;
+    double mistakes = fmin(is_number ? mistakes_of_window(sorted, filled) : INFINITY,
+                           !is_number || distinct <= MOST_CODES ? mistakes_of_levels(sorted) : INFINITY);
     bool covers_enough = filled.defects + filled.good >= (all.defects + all.good) / 2;
     if (is_too_good(mistakes + fmin(blank.good, blank.defects), all) ||
         (covers_enough && is_too_good(mistakes, filled)))
         return "gives the answer away: its value alone tells defects from good parts";
     return NULL;
+}
+
+/* Replaces the values by their ranks, which no mistyped cell can upset. Equal values share one. */
+static bool rank(double *values, size_t count, Arena *arena)
+{
+    const uint32_t *order = order_ascending(arena, values, count);
+    for (size_t begin = 0, end = 0; order && begin < count && !isnan(values[order[begin]]); begin = end) {
+        while (end < count && values[order[end]] == values[order[begin]])
+            end++;
+        for (size_t i = begin; i < end; i++)
+            values[order[i]] = (begin + end) / 2.0;
+    }
+    return order;
+}
+
+static bool follows_measurement(double *values, double *results, size_t count, Arena *arena)
+{
+    for (size_t i = 0; i < count; i++)
+        results[i] = isnan(values[i]) ? NAN : results[i];
+    return rank(values, count, arena) && rank(results, count, arena) &&
+           fabs(correlation(values, results, count)) >= GIVE_AWAY_CORRELATION;
 }
 
 bool screen_give_away(const Screen *screen, const Column *column, const char **how, GError **error)
@@ -130,7 +158,7 @@ bool screen_give_away(const Screen *screen, const Column *column, const char **h
     }
 
     if (dataset->target->goal == GOAL_MEASUREMENT && column->type == COLUMN_NUMBER && filled >= 2 * FEWEST_WITNESSES &&
-        fabs(correlation(values, results, screen->count)) >= GIVE_AWAY_CORRELATION) {
+        follows_measurement(values, results, screen->count, &arena)) {
         *how = "gives the answer away: it is the target again, perhaps in other units";
     } else if (dataset->defect) {
         Sorted sorted = {screen, values, order_ascending(&arena, values, screen->count), filled};

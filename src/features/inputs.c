@@ -1,10 +1,8 @@
 #include "features/inputs.h"
 
 #include "base/tasks.h"
-#include "numeric/moments.h"
 #include "numeric/order.h"
-
-enum { MEDIAN_SAMPLE = 255 };
+#include "numeric/ordinary.h"
 
 typedef struct {
     const Dataset *dataset;
@@ -17,30 +15,17 @@ typedef struct {
  * power of two, so dividing by it rounds nothing. */
 static bool fit_number(const Fitting *fitting, const Column *column, Input *input, GError **error)
 {
-    Moments moments = {0};
-    for (size_t i = 0; i < fitting->count; i++)
-        moments_add(&moments, dataset_value(fitting->dataset, column, fitting->parts[i]));
-
-    double sample[MEDIAN_SAMPLE];
-    size_t sampled = 0;
-    size_t step = moments.count / MEDIAN_SAMPLE + 1;
-    for (size_t i = 0, filled = 0; i < fitting->count; i++) {
-        double value = dataset_value(fitting->dataset, column, fitting->parts[i]);
-        if (!isnan(value) && filled++ % step == 0)
-            sample[sampled++] = value;
-    }
     g_auto(Arena) arena = {0};
-    const uint32_t *order = order_ascending(&arena, sample, sampled);
+    double *cells = arena_new(&arena, double, fitting->count);
     if (!arena_ok(&arena, error))
         return false;
-
-    input->low = moments.low;
-    input->high = moments.high;
-    if (!sampled)
-        return true;
-    input->centre = sample[order[sampled / 2]];
-    double spread = sample[order[sampled * 3 / 4]] - sample[order[sampled / 4]];
-    spread = spread > 0 ? spread : moments.high - moments.low;
+    for (size_t i = 0; i < fitting->count; i++)
+        cells[i] = dataset_value(fitting->dataset, column, fitting->parts[i]);
+    Ordinary ordinary = ordinary_of(cells, fitting->count);
+    input->low = ordinary.low;
+    input->high = ordinary.high;
+    input->centre = ordinary.median;
+    double spread = ordinary.spread > 0 ? ordinary.spread : ordinary.high - ordinary.low;
     if (isnormal(spread))
         input->scale = exp2(floor(log2(spread)));
     return true;
@@ -71,6 +56,10 @@ static bool fit_input(void *context, size_t index, GError **error)
     const Column *column = fitting->dataset->features->pdata[index];
     Input *input = &fitting->inputs->items[index];
     *input = (Input){.name = g_strdup(column->name), .type = column->type, .scale = 1, .needed = true};
+    size_t blanks = 0;
+    for (size_t i = 0; i < fitting->count; i++)
+        blanks += isnan(dataset_value(fitting->dataset, column, fitting->parts[i])) != 0;
+    input->blank_share = (double)blanks / fitting->count;
     return (column->type == COLUMN_CATEGORY ? fit_category : fit_number)(fitting, column, input, error);
 }
 
@@ -122,9 +111,9 @@ json_t *inputs_to_json(const Inputs *inputs)
 {
     json_t *list = json_array();
     for (const Input *input = inputs->items; input < inputs->items + inputs->count; input++) {
-        json_t *saved =
-            json_pack("{s:s, s:s, s:b, s:f, s:b}", "name", input->name, "type", column_type_name(input->type), "needed",
-                      input->needed, "importance", input->importance, "matters", input->matters);
+        json_t *saved = json_pack("{s:s, s:s, s:b, s:f, s:b, s:f}", "name", input->name, "type",
+                                  column_type_name(input->type), "needed", input->needed, "importance",
+                                  input->importance, "matters", input->matters, "blank_share", input->blank_share);
         if (input->type == COLUMN_CATEGORY)
             json_object_set_new(saved, "levels", json_strings(input->levels));
         else
@@ -141,8 +130,8 @@ static bool input_from_json(json_t *saved, Input *input)
     const char *type = NULL;
     int needed = 0;
     int matters = 0;
-    if (json_unpack(saved, "{s:s, s:s, s:b, s:F, s:b}", "name", &name, "type", &type, "needed", &needed, "importance",
-                    &input->importance, "matters", &matters))
+    if (json_unpack(saved, "{s:s, s:s, s:b, s:F, s:b, s:F}", "name", &name, "type", &type, "needed", &needed,
+                    "importance", &input->importance, "matters", &matters, "blank_share", &input->blank_share))
         return false;
     input->name = g_strdup(name);
     input->needed = needed;

@@ -8,8 +8,9 @@ typedef struct {
     char *name;
     ColumnType type;
     double centre, scale; /* the matrix holds (cell - centre) / scale */
-    double low, high;     /* the range seen in training */
-    GStrv levels;         /* of a category, commonest first */
+    double low, high;     /* the range seen in training, less any wild value */
+    double blank_share;
+    GStrv levels; /* of a category, commonest first */
     size_t level_count;
     bool needed;       /* some fitted form reads it */
     double importance; /* its share of the columns' sway over the score */

@@ -35,6 +35,7 @@ void screen_clear(Screen *screen)
 typedef struct {
     Moments values;
     bool whole;
+    bool by_ones;        /* nearly every step is +1 */
     size_t rises, falls; /* from one part to the next */
 } Profile;
 
@@ -42,6 +43,7 @@ static Profile profile_of(const Dataset *dataset, const Column *column)
 {
     Profile profile = {.whole = true};
     double previous = NAN;
+    size_t ones = 0;
     for (size_t part = 0; part < dataset->count; part++) {
         double value = dataset_value(dataset, column, part);
         if (isnan(value))
@@ -50,8 +52,10 @@ static Profile profile_of(const Dataset *dataset, const Column *column)
         profile.whole = profile.whole && value == floor(value);
         profile.rises += value > previous;
         profile.falls += value < previous;
+        ones += value == previous + 1;
         previous = value;
     }
+    profile.by_ones = ones >= 0.9 * profile.values.count;
     return profile;
 }
 
@@ -75,6 +79,18 @@ static bool avoids_repeats(const Dataset *dataset, const Column *column, const M
         repeats += cells[order[i]] == cells[order[i - 1]];
     *avoids = repeats < expected / 10;
     return arena_ok(&arena, error);
+}
+
+/* Whether it keeps rising and falling back to its start, as the wear of a tool does. */
+static bool starts_over(const Dataset *dataset, const Column *column, const Profile *profile)
+{
+    double near_start = profile->values.low + 0.05 * (profile->values.high - profile->values.low);
+    size_t restarts = 0;
+    for (size_t part = 1; part < dataset->count; part++) {
+        double value = dataset_value(dataset, column, part);
+        restarts += value <= near_start && dataset_value(dataset, column, part - 1) > near_start;
+    }
+    return restarts && profile->falls <= restarts + 1 && profile->rises > 10 * profile->falls && !profile->by_ones;
 }
 
 static bool give_reason(LeftOut *verdict, const char *reason, const char *why)
@@ -111,7 +127,8 @@ bool screen_column(const Screen *screen, bool kept, LeftOut *verdict, GError **e
         return !unique || give_reason(verdict, "id", "different in nearly every row, like an id");
     }
     bool counts = MAX(profile.rises, profile.falls) == filled - 1;
-    if (!counts && !avoids_repeats(dataset, column, &profile.values, &counts, error))
+    if (!counts && !starts_over(dataset, column, &profile) &&
+        !avoids_repeats(dataset, column, &profile.values, &counts, error))
         return false;
     return !counts || give_reason(verdict, "counter", "numbers the rows");
 }

@@ -1,6 +1,8 @@
 #include "features/suspects.h"
 
 #include "base/text.h"
+#include "numeric/correlation.h"
+#include "numeric/ordinary.h"
 
 enum {
     PROBED_PARTS = 200,
@@ -9,7 +11,10 @@ enum {
     MOST_FLAG_VALUES = 8, /* a number column with more distinct values is not searched for ones that always fail */
     FEWEST_FAILURES = 5,
     MOST_FINDINGS = 8,
+    FEWEST_STEPS = 10, /* of a column that could be the order of production */
 };
+
+static const double RUN_CORRELATION = 0.1;
 
 typedef struct {
     const Dataset *dataset;
@@ -75,67 +80,68 @@ static void find_sum(Suspects *suspects, const Dataset *dataset)
     }
 }
 
-/* Numbers the values of a column that has few: a category, or a flag written as a number. */
+/* Numbers the values of a column: 0 for blank, and then a category's levels or the first few numbers to occur. */
 typedef struct {
     const Column *column;
     size_t count;
     double numbers[MOST_FLAG_VALUES];
+    bool has_more;
 } Values;
 
-enum { NO_VALUE = -1, TOO_MANY_VALUES = -2 };
-
-static int value_index(Values *values, double value)
+static size_t value_index(Values *values, double value)
 {
     if (isnan(value))
-        return NO_VALUE;
+        return 0;
     if (values->column->type == COLUMN_CATEGORY)
-        return (int)value;
-    for (size_t i = 0; i < values->count; i++)
-        if (values->numbers[i] == value)
-            return (int)i;
-    if (values->count == MOST_FLAG_VALUES)
-        return TOO_MANY_VALUES;
-    values->numbers[values->count] = value;
-    return (int)values->count++;
+        return 1 + (size_t)value;
+    size_t i = 0;
+    while (!values->has_more && i < values->count && values->numbers[i] != value)
+        i++;
+    values->has_more = values->has_more || i == MOST_FLAG_VALUES;
+    if (!values->has_more && i == values->count)
+        values->numbers[values->count++] = value;
+    return values->has_more ? 1 : 1 + i;
+}
+
+static void report_sure_failures(Suspects *suspects, const Values *values, size_t index, uint32_t failures)
+{
+    const Column *column = values->column;
+    g_autofree char *value = !index ? g_strdup("blank")
+                                    : g_strdup_printf("= \"%s\"", column->type == COLUMN_CATEGORY
+                                                                      ? column->levels[index - 1]
+                                                                      : number_text(values->numbers[index - 1]).chars);
+    if (suspects->findings->len < MOST_FINDINGS)
+        g_ptr_array_add(suspects->findings,
+                        g_strdup_printf("All %u parts with \"%s\" %s fail. If they are trial runs, or that is "
+                                        "written afterwards, they make the figures look better.",
+                                        failures, column->name, value));
 }
 
 static bool find_sure_failures(Suspects *suspects, const Dataset *dataset, const Column *column, GError **error)
 {
-    size_t capacity = column->type == COLUMN_CATEGORY ? column->level_count : MOST_FLAG_VALUES;
+    size_t capacity = 1 + (column->type == COLUMN_CATEGORY ? column->level_count : MOST_FLAG_VALUES);
     g_auto(Arena) arena = {0};
     uint32_t (*tallies)[2] = arena_alloc(&arena, capacity, sizeof *tallies); /* good, defects */
     bool *always_fails = arena_new(&arena, bool, capacity);
     if (!arena_ok(&arena, error))
         return false;
     Values values = {.column = column};
-    for (size_t part = 0; part < dataset->count; part++) {
-        int index = value_index(&values, dataset_value(dataset, column, part));
-        if (index == TOO_MANY_VALUES)
-            return true;
-        if (index != NO_VALUE)
-            tallies[index][dataset->defect[part] == 1]++;
-    }
+    for (size_t part = 0; part < dataset->count; part++)
+        tallies[value_index(&values, dataset_value(dataset, column, part))][dataset->defect[part] == 1]++;
 
     double rate = (double)dataset_count_defects(dataset, NULL, dataset->count) / dataset->count;
     bool any = false;
-    for (size_t i = 0; i < capacity; i++) {
+    for (size_t i = 0; i < (values.has_more ? 1 : capacity); i++) {
         uint32_t failures = tallies[i][1];
         always_fails[i] = !tallies[i][0] && failures >= FEWEST_FAILURES && pow(rate, failures) * capacity < 1e-4;
         any = any || always_fails[i];
-        if (always_fails[i] && suspects->findings->len < MOST_FINDINGS)
-            g_ptr_array_add(suspects->findings,
-                            g_strdup_printf("All %u parts with \"%s\" = \"%s\" fail. If they are trial runs, or that "
-                                            "value is written afterwards, they make the figures look better.",
-                                            failures, column->name,
-                                            column->type == COLUMN_CATEGORY ? column->levels[i]
-                                                                            : number_text(values.numbers[i]).chars));
+        if (always_fails[i])
+            report_sure_failures(suspects, &values, i, failures);
     }
     if (any && !suspects->sure_to_fail)
         suspects->sure_to_fail = arena_new(&suspects->arena, bool, dataset->count);
-    for (size_t part = 0; any && suspects->sure_to_fail && part < dataset->count; part++) {
-        int index = value_index(&values, dataset_value(dataset, column, part));
-        suspects->sure_to_fail[part] |= index >= 0 && always_fails[index];
-    }
+    for (size_t part = 0; any && suspects->sure_to_fail && part < dataset->count; part++)
+        suspects->sure_to_fail[part] |= always_fails[value_index(&values, dataset_value(dataset, column, part))];
     return arena_ok(&suspects->arena, error);
 }
 
@@ -151,11 +157,60 @@ static bool marks_some_defects(const Dataset *dataset, const LeftOut *left_out)
     return marked < 0.9 * dataset_count_defects(dataset, NULL, dataset->count);
 }
 
+static void find_wild_results(Suspects *suspects, const Dataset *dataset)
+{
+    Ordinary ordinary = ordinary_of(dataset->y, dataset->count);
+    size_t part = 0;
+    while (ordinary.wild && !limits_exclude((Limits){ordinary.low, ordinary.high}, dataset->y[part]))
+        part++;
+    if (ordinary.wild)
+        g_ptr_array_add(
+            suspects->findings,
+            g_strdup_printf("Results far outside all the others: %zu, such as %s in row %u. Training takes them as "
+                            "the nearest ordinary result, but the figures count them in full. Correct them, or "
+                            "blank them with --missing.",
+                            ordinary.wild, number_text(dataset->y[part]).chars, dataset->rows[part] + 1));
+}
+
+static bool only_goes_one_way(const Dataset *dataset, const Column *column)
+{
+    size_t rises = 0;
+    size_t falls = 0;
+    for (size_t part = 1; column->type != COLUMN_CATEGORY && part < dataset->count && !(rises && falls); part++) {
+        rises += dataset_value(dataset, column, part) > dataset_value(dataset, column, part - 1);
+        falls += dataset_value(dataset, column, part) < dataset_value(dataset, column, part - 1);
+    }
+    return !(rises && falls) && rises + falls >= FEWEST_STEPS;
+}
+
+/* A random test flatters results that come in runs, because each part's neighbours are trained on. */
+static void find_runs(Suspects *suspects, const Dataset *dataset)
+{
+    double likeness = dataset->count > FEWEST_STEPS ? correlation(dataset->y, dataset->y + 1, dataset->count - 1) : 0;
+    for (size_t c = 0; c < dataset->table->column_count && likeness > fmax(RUN_CORRELATION, 5 / sqrt(dataset->count));
+         c++) {
+        const Column *column = dataset->table->columns[c];
+        if (!g_str_equal(column->name, dataset->target->name) && only_goes_one_way(dataset, column)) {
+            g_ptr_array_add(suspects->findings,
+                            g_strdup_printf("Results come in runs along \"%s\". If that is the order of production, "
+                                            "these figures are too good; name it with --time.",
+                                            column->name));
+            return;
+        }
+    }
+}
+
 bool suspects_find(Suspects *suspects, const Dataset *dataset, GError **error)
 {
     suspects->findings = g_ptr_array_new_null_terminated(0, g_free, true);
-    if (dataset->target && dataset->target->goal == GOAL_MEASUREMENT)
+    for (size_t i = 0; i < dataset->findings->len; i++)
+        g_ptr_array_add(suspects->findings, g_strdup(dataset->findings->pdata[i]));
+    if (dataset->target && !dataset->time && !dataset->group_column)
+        find_runs(suspects, dataset);
+    if (dataset->target && dataset->target->goal == GOAL_MEASUREMENT) {
         find_sum(suspects, dataset);
+        find_wild_results(suspects, dataset);
+    }
     if (!dataset->defect)
         return true;
 

@@ -9,8 +9,8 @@ typedef struct {
     bool *sure_to_fail;  /* by part: it has a value with which every part fails; NULL if there is no such value */
 } Suspects;
 
-/* Looks for a measurement that is an exact sum or difference of two or three features, and for values (such as a mark
- * on trial shots) whose parts all fail. */
+/* Adds to the dataset's own findings: results that come in runs along a counter, a measurement that is an exact sum or
+ * difference of features or has wild values, and values (such as a mark on trial shots) whose parts all fail. */
 bool suspects_find(Suspects *suspects, const Dataset *dataset, GError **error);
 
 void suspects_clear(Suspects *suspects);

@@ -5,7 +5,6 @@
 #include "base/tasks.h"
 #include "io/field.h"
 #include "table/expression.h"
-#include "table/pages.h"
 
 enum { SAMPLED_PIECES = 3, SAMPLED_ROWS = 48, MOST_PASSES = 4 };
 
@@ -212,7 +211,7 @@ static bool allocate_cells(Reader *reader, GError **error)
     size_t size = 0;
     for (size_t i = 0; i < reader->field_count; i++)
         size += bytes_wanted(&reader->fields[i], table->rows);
-    char *block = arena_alloc_dense(&table->arena, size, 1);
+    char *block = arena_alloc(&table->arena, size, 1);
     if (!arena_ok(&table->arena, error))
         return false;
 

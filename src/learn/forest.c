@@ -13,6 +13,7 @@ typedef struct {
     int min_leaf;
     double column_share;
     double row_share;
+    int tree_rows;
     bool bootstrap;
     bool random_cuts;
     bool balanced;
@@ -25,6 +26,7 @@ static const ParamSpec forest_params[] = {
     PARAM_REAL(ForestParams, column_share, 0, 1, "0",
                "Share of the columns tried at a split; 0 for their square root, or for a measurement all"),
     PARAM_REAL(ForestParams, row_share, 1e-6, 1, "1", "Draws for each tree, as a share of the rows"),
+    PARAM_INT(ForestParams, tree_rows, 1, 1e9, "1000000000", "Most draws for each tree"),
     PARAM_BOOL(ForestParams, bootstrap, "yes", "Let a tree draw a row more than once"),
     PARAM_BOOL(ForestParams, random_cuts, "no", "Try one random threshold in each column, not all of them"),
     PARAM_BOOL(ForestParams, balanced, "no", "Give defects and good parts the same total weight"),
@@ -65,7 +67,7 @@ static CartPlan plan_trees(const Forest *forest, const ForestParams *params)
     return (CartPlan){
         .train = &forest->train,
         .bins = &forest->bins,
-        .draws = (size_t)fmax(round(params->row_share * (double)forest->train.x.rows), 1),
+        .draws = (size_t)CLAMP(round(params->row_share * (double)forest->train.x.rows), 1, params->tree_rows),
         .bootstrap = params->bootstrap,
         .tries = (size_t)fmax(tries, 1),
         .depth = params->depth ? (size_t)params->depth : SIZE_MAX,

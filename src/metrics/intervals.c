@@ -2,6 +2,7 @@
 
 #include "base/rng.h"
 #include "base/tasks.h"
+#include "numeric/order.h"
 
 #include <math.h>
 
@@ -47,11 +48,6 @@ static void score_replicates(void *context, size_t begin, size_t end)
     }
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void widen(Figures *figures, Metric m, double low, double high)
 {
     if (isnan(figures->value.of[m]))
@@ -69,7 +65,7 @@ static void widen_to_percentiles(Figures *figures, Metric m, const Scores *repli
             values[defined++] = replicates[r].of[m];
     if (!defined)
         return;
-    qsort(values, defined, sizeof *values, compare_doubles);
+    sort_few(values, defined);
     size_t tail = (size_t)(0.025 * (defined - 1));
     widen(figures, m, values[tail], values[defined - 1 - tail]);
 }

@@ -41,7 +41,7 @@ typedef struct {
     double actual;
     double prediction;
     float half_width;     /* of the interval around the prediction */
-    float baseline_error; /* what always predicting the training mean would be off by */
+    float baseline_error; /* what guessing the usual value would be off by */
     uint32_t unit;        /* parts that share one are not independent evidence: a batch, or a stretch of time */
     bool defect;
     bool inspect;
@@ -68,5 +68,5 @@ size_t outcomes_count_defects(const Outcomes *outcomes);
 /* `weights` is NULL, or says how many times each unit counts. Parts of equal risk share their rank. O(n). */
 Scores scores_of(const Outcomes *ranked, const uint8_t *weights);
 
-/* What inspecting as many parts at random, or always predicting the training mean, would score. */
+/* What inspecting as many parts at random, or guessing the usual value, would score. */
 Scores scores_of_baseline(const Outcomes *ranked);

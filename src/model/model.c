@@ -28,9 +28,14 @@ bool model_inform_schema(const Model *model, bool with_target, Schema *schema, G
            (!with_target || schema_restore(schema, model->target_schema, error));
 }
 
+double model_bound(const Model *model, double measurement)
+{
+    return model->standard.low >= 0 && measurement < 0 ? 0 : measurement;
+}
+
 double model_prediction(const Model *model, double margin)
 {
-    return model->standard.centre + model->standard.scale * margin;
+    return model_bound(model, model->standard.centre + model->standard.scale * margin);
 }
 
 /* A measurement's error is taken to be logistic, with the spread that makes its interval hold. */

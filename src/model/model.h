@@ -9,6 +9,7 @@ typedef struct {
     Inputs *inputs;
     Ensemble ensemble;
     Standard standard;
+    double baseline;   /* the measurement that one would guess without a model */
     double half_width; /* of a measurement's 90% interval */
     double threshold;  /* the risk from which a part is inspected */
     char *id;          /* the id column's name, or NULL */
@@ -27,6 +28,7 @@ bool model_inform_schema(const Model *model, bool with_target, Schema *schema, G
 
 /* What a margin means. */
 double model_prediction(const Model *model, double margin);
+double model_bound(const Model *model, double measurement); /* never negative, if no result in training was */
 double model_risk(const Model *model, double margin);
 
 /* Arrays with an entry for each row scored. */

@@ -23,11 +23,12 @@ static json_t *model_to_json(const Model *model, Pack *pack)
 {
     json_t *base = layer_save(&model->ensemble.base, pack);
     json_t *top = layer_save(&model->ensemble.top, pack);
-    return json_pack("{s:o, s:s?, s:O, s:O, s:o, s:o, s:o, s:f, s:f, s:f, s:f, s:O}", "target",
+    return json_pack("{s:o, s:s?, s:O, s:O, s:o, s:o, s:o, s:f, s:f, s:f, s:f, s:f, s:f, s:f, s:O}", "target",
                      target_to_json(model->target), "id", model->id, "schema", model->schema, "target_schema",
                      model->target_schema, "inputs", inputs_to_json(model->inputs), "base", base, "top", top, "centre",
-                     model->standard.centre, "scale", model->standard.scale, "half_width", model->half_width,
-                     "threshold", model->threshold, "about", model->about);
+                     model->standard.centre, "scale", model->standard.scale, "low", model->standard.low, "high",
+                     model->standard.high, "baseline", model->baseline, "half_width", model->half_width, "threshold",
+                     model->threshold, "about", model->about);
 }
 
 GBytes *model_to_bytes(const Model *model, GError **error)
@@ -72,8 +73,9 @@ static Model *model_from_json(json_t *json, const Pack *pack, GError **error)
     model->target_schema = json_incref(json_object_get(json, "target_schema"));
     model->about = json_incref(json_object_get(json, "about"));
     if (!model->target || !model->inputs || !model->schema || !model->target_schema || !json_is_object(model->about) ||
-        json_unpack(json, "{s:F, s:F, s:F, s:F}", "centre", &model->standard.centre, "scale", &model->standard.scale,
-                    "half_width", &model->half_width, "threshold", &model->threshold))
+        json_unpack(json, "{s:F, s:F, s:F, s:F, s:F, s:F, s:F}", "centre", &model->standard.centre, "scale",
+                    &model->standard.scale, "low", &model->standard.low, "high", &model->standard.high, "baseline",
+                    &model->baseline, "half_width", &model->half_width, "threshold", &model->threshold))
         return DAMAGED(error, "description");
     return load_ensemble(model, json, pack, error) ? g_steal_pointer(&model) : NULL;
 }

@@ -91,3 +91,13 @@ uint32_t *order_ascending_floats(Arena *arena, const float *keys, size_t count)
 {
     return order_by(arena, keys, true, 1, count);
 }
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void sort_few(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+}

@@ -10,3 +10,6 @@ uint32_t *order_ascending_floats(Arena *arena, const float *keys, size_t count);
 
 /* The indexes 0 .. count - 1 as they come. */
 uint32_t *order_identity(Arena *arena, size_t count);
+
+/* Sorts a short list that has no NaN in place, with no allocation to fail. */
+void sort_few(double *values, size_t count);

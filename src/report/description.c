@@ -90,7 +90,7 @@ static json_t *describe_files(const Table *table)
 static bool add_duplicates(json_t *description, const char *key, const Table *table, const Column *const *columns,
                            size_t count, GError **error)
 {
-    Duplicates duplicates;
+    Duplicates duplicates = {0};
     if (!table_find_duplicates(table, columns, count, &duplicates, error))
         return false;
     g_autofree char *place = duplicates.count ? table_place(table, duplicates.first) : NULL;

@@ -59,8 +59,8 @@ void page_achievement(GString *page, const json_t *test, const char *prefix)
 {
     if (is_defined(test, "rmse")) {
         Shown error = shown(test, "rmse", AS_AMOUNT);
-        page_line(page, "%sPredictions are off by %s (RMSE; %s to %s); always predicting the mean is off by %s.",
-                  prefix, error.value.chars, error.low.chars, error.high.chars, error.baseline.chars);
+        page_line(page, "%sPredictions are off by %s (RMSE; %s to %s); guessing the usual value is off by %s.", prefix,
+                  error.value.chars, error.low.chars, error.high.chars, error.baseline.chars);
     }
     if (is_defined(test, "caught_at_20"))
         page_catch(page, test, "caught_at_20", prefix);
@@ -71,14 +71,20 @@ void page_achievement(GString *page, const json_t *test, const char *prefix)
         page_catch(page, test, "caught_at_budget", prefix);
 }
 
-void page_verdict(GString *page, const json_t *test)
+void page_verdict(GString *page, const json_t *test, const json_t *others)
 {
+    bool beats = json_is_true(json_object_get(test, "beats_chance"));
+    bool only_there = beats && json_is_false(json_object_get(others, "beats_chance"));
     bool measured = json_object_get(test, "rmse");
-    double evidence = json_number_at(test, measured ? "parts" : "defects");
-    page_line(page, "This model %s, in a test on %s %s%s.",
-              json_is_true(json_object_get(test, "beats_chance")) ? "beats chance" : "is not shown to beat chance",
-              show_count(evidence).chars, measured ? "part" : "defect", plural(evidence));
+    double evidence = json_number_at(only_there ? others : test, measured ? "parts" : "defects");
+    page_line(page, "%s model %s, in a test on %s %s%s.",
+              only_there ? "Apart from parts that always fail, this" : "This",
+              beats && !only_there ? "beats chance" : "is not shown to beat chance", show_count(evidence).chars,
+              measured ? "part" : "defect", plural(evidence));
     page_achievement(page, test, "");
+    if (evidence == 0 && !only_there)
+        page_line(page, "To get a test, add parts, so that both the earlier and the later ones (or several groups) "
+                        "have what is to be predicted.");
 }
 
 void page_figures(GString *page, const json_t *test)

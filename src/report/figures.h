@@ -3,8 +3,9 @@
 
 #include "base/json.h"
 
-/* Two lines: whether the model beats chance, and what it achieves. */
-void page_verdict(GString *page, const json_t *test);
+/* Two lines: whether the model beats chance, and what it achieves. `others` is NULL, or the test without the parts that
+ * were sure to fail. */
+void page_verdict(GString *page, const json_t *test, const json_t *others);
 
 /* The second of those lines alone. */
 void page_achievement(GString *page, const json_t *test, const char *prefix);

@@ -3,6 +3,7 @@
 #include "numeric/order.h"
 
 typedef struct {
+    const Model *model;
     Table *table;
     const uint32_t *rows;
     GError **error;
@@ -12,7 +13,7 @@ static bool add_numbers(const Builder *builder, const char *name, const double *
 {
     double *cells = table_add_numbers(builder->table, name, builder->error);
     for (size_t i = 0; cells && i < builder->table->rows; i++)
-        cells[i] = (values ? values[builder->rows[i]] : builder->rows[i]) + shift;
+        cells[i] = model_bound(builder->model, (values ? values[builder->rows[i]] : builder->rows[i]) + shift);
     return cells;
 }
 
@@ -75,7 +76,7 @@ Table *prediction_table(const Model *model, const Table *input, const Prediction
             rows[count++] = rows[i];
 
     g_autoptr(Table) table = table_new("predictions", count);
-    Builder builder = {table, rows, error};
+    Builder builder = {model, table, rows, error};
     const Column *id = model->id ? table_find(input, model->id) : NULL;
     if (!add_predictions(&builder, model, predictions) || !add_carried(&builder, input, listing->carry, id))
         return NULL;

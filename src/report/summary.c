@@ -62,7 +62,8 @@ void page_data(GString *page, const json_t *target, const json_t *data)
     if (json_number_at(data, "without_result") > 0)
         page_line(page, "  Rows left out because they have no result: %s.", count_at(data, "without_result").chars);
     if (json_number_at(data, "without_time") > 0)
-        page_line(page, "  Rows left out because they have no time: %s.", count_at(data, "without_time").chars);
+        page_line(page, "  Rows left out because they have no time: %s, of which %s are defects.",
+                  count_at(data, "without_time").chars, count_at(data, "defects_without_time").chars);
     if (json_is_true(json_object_get(data, "time_was_inferred")))
         page_line(page, "  \"%s\" is taken as the time at which parts were made; --no-time declines that.",
                   text_at(data, "time"));
@@ -90,6 +91,10 @@ static void page_decision(GString *page, const json_t *about)
     if (json_object_get(about, "half_width"))
         page_line(page, "  Nine results in ten should fall within %s of their prediction.",
                   show_number(json_number_at(about, "half_width"), 3).chars);
+    const json_t *covered = json_object_get(json_object_get(json_object_get(about, "test"), "intervals"), "covered");
+    if (json_is_number(json_array_get(covered, 1)) && json_number_value(json_array_get(covered, 1)) < 0.9)
+        page_line(page, "  In the test only %s fell within their interval, so the line drifts; train again often.",
+                  show_share(json_number_at(json_object_get(about, "test"), "covered")).chars);
     const json_t *rule = json_object_get(about, "rule");
     if (!rule)
         return;
@@ -174,7 +179,7 @@ static void page_tuning(GString *page, const json_t *trials)
 static void page_outline(GString *page, const json_t *about, size_t most_columns, double least_share)
 {
     const json_t *test = json_object_get(about, "test");
-    page_verdict(page, test);
+    page_verdict(page, test, json_object_get(about, "test_other_parts"));
     page_sentences(page, "Check these", json_object_get(about, "findings"));
     if (json_object_get(about, "test_other_parts"))
         page_achievement(page, json_object_get(about, "test_other_parts"), "  Without those parts: ");
@@ -243,7 +248,7 @@ void page_evaluation(GString *page, const json_t *evaluation)
         page_line(page,
                   "These figures flatter the model: it was trained on about %s of these parts. Test it on new ones.",
                   show_share(json_number_at(data, "share_trained_on")).chars);
-    page_verdict(page, json_object_get(evaluation, "test"));
+    page_verdict(page, json_object_get(evaluation, "test"), NULL);
     page_heading(page, "Data");
     page_data(page, json_object_get(evaluation, "target"), data);
     page_decision(page, evaluation);

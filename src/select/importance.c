@@ -37,8 +37,8 @@ static bool add_forest_gains(const ImportanceParams *importance, Fit fit, GError
 {
     g_autoptr(Params) params = params_new(&forest_learner.method);
     fit.params = params->values;
-    double row_share = fmin(importance->tree_rows / (double)fit.train->x.rows, 1);
-    return params_set(params, "row_share", number_text(row_share).chars, error) && forest_add_gains(&fit, error);
+    return params_set(params, "tree_rows", number_text(importance->tree_rows).chars, error) &&
+           forest_add_gains(&fit, error);
 }
 
 /* False if there is no gain to share. */

@@ -99,30 +99,28 @@ static void deal_randomly(Arena *arena, const Units *all, size_t count, double s
     }
 }
 
-static void add_split(Splits *splits, const Units *all, size_t rows, uint32_t held_part)
+/* The rest of a group that began earlier may be no older than the held rows, and then neither trains nor is held. */
+static void add_split(Splits *splits, const Units *all, const SplitKeys *keys, uint32_t held_part)
 {
     size_t held = 0;
-    size_t train = 0;
-    for (size_t u = 0; u < all->count; u++) {
-        const Unit *unit = &all->units[u];
-        if (unit->part == held_part)
-            held += unit->rows;
-        else if (!splits->forward || unit->part < held_part)
-            train += unit->rows;
+    double held_from = INFINITY;
+    for (const Unit *unit = all->units; unit < all->units + all->count; unit++) {
+        held += unit->part == held_part ? unit->rows : 0;
+        held_from = unit->part == held_part ? fmin(held_from, unit->first_time) : held_from;
     }
-    if (!held || !train)
+    if (!held)
         return;
 
-    Split split = {.train = arena_new(&splits->arena, uint32_t, train),
+    Split split = {.train = arena_new(&splits->arena, uint32_t, keys->rows - held),
                    .held = arena_new(&splits->arena, uint32_t, held)};
-    for (size_t i = 0; split.train && split.held && i < rows; i++) {
-        uint32_t part = all->units[all->of_row[i]].part;
-        if (part == held_part)
+    for (size_t i = 0; split.train && split.held && i < keys->rows; i++) {
+        if (all->units[all->of_row[i]].part == held_part)
             split.held[split.held_count++] = i;
-        else if (!splits->forward || part < held_part)
+        else if (!keys->time || keys->time[i] < held_from)
             split.train[split.train_count++] = i;
     }
-    splits->splits[splits->count++] = split;
+    if (split.train_count)
+        splits->splits[splits->count++] = split;
 }
 
 Splits *splits_new(const SplitKeys *keys, size_t count, double share, uint64_t seed, GError **error)
@@ -140,7 +138,7 @@ Splits *splits_new(const SplitKeys *keys, size_t count, double share, uint64_t s
     splits->forward = keys->time != NULL;
     splits->splits = arena_new(&splits->arena, Split, count);
     for (uint32_t part = 1; splits->splits && part <= count; part++)
-        add_split(splits, &all, keys->rows, part);
+        add_split(splits, &all, keys, part);
     return arena_ok(&splits->arena, error) ? g_steal_pointer(&splits) : NULL;
 }
 

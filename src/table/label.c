@@ -1,7 +1,5 @@
 #include "table/label.h"
 
-#include "table/pages.h"
-
 static const char digits[] = "0123456789";
 
 /* Rewrites +1.50 as 1.5 and 1,0 as 1. This works on the text, so that long ids stay apart, as do 007 and 7. */
@@ -130,7 +128,7 @@ typedef struct LabelSlot {
 LabelIndex label_index_new(Arena *arena, const char **labels, size_t capacity)
 {
     size_t slots = (size_t)1 << g_bit_storage(capacity + capacity / 2);
-    return (LabelIndex){0, labels, slots - 1, arena_alloc_dense(arena, slots, sizeof(LabelSlot))};
+    return (LabelIndex){0, labels, slots - 1, arena_alloc(arena, slots, sizeof(LabelSlot))};
 }
 
 bool labels_equal(const char *a, const char *b)

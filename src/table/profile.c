@@ -70,14 +70,17 @@ bool table_find_duplicates(const Table *table, const Column *const *columns, siz
         for (size_t row = 0; row < table->rows; row++)
             hashes[row] = hash_mix(hash_mix(hashes[row], i + 1), cell_bits(columns[i], row));
 
-    *duplicates = (Duplicates){0};
+    duplicates->count = 0;
     for (size_t row = 0; row < table->rows; row++) {
         size_t at = hashes[row] & mask;
         while (slots[at] && *slots[at] != hashes[row])
             at = (at + 1) & mask;
         if (slots[at] && !duplicates->count++)
             duplicates->first = row;
-        slots[at] = &hashes[row];
+        if (!slots[at])
+            slots[at] = &hashes[row];
+        if (duplicates->originals)
+            duplicates->originals[row] = slots[at] - hashes;
     }
     return true;
 }

@@ -14,6 +14,7 @@ bool column_find_sentinel(const Column *column, size_t rows, Sentinel *sentinel,
 typedef struct {
     size_t count; /* of rows that repeat an earlier one */
     size_t first;
+    uint32_t *originals; /* the caller may give room for each row's first occurrence */
 } Duplicates;
 
 /* Compares only the given columns, by a 64-bit hash. */

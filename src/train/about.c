@@ -13,11 +13,12 @@ json_t *dataset_to_json(const Dataset *dataset)
 {
     json_t *defects =
         dataset->defect ? json_integer((json_int_t)dataset_count_defects(dataset, NULL, dataset->count)) : NULL;
-    return json_pack("{s:I, s:I, s:o*, s:I, s:I, s:s?, s:s?, s:b, s:s?}", "rows", (json_int_t)dataset->table->rows,
+    return json_pack("{s:I, s:I, s:o*, s:I, s:I, s:I, s:s?, s:s?, s:b, s:s?}", "rows", (json_int_t)dataset->table->rows,
                      "parts", (json_int_t)dataset->count, "defects", defects, "without_result",
-                     (json_int_t)dataset->without_result, "without_time", (json_int_t)dataset->without_time, "id",
-                     name_of(dataset->id), "time", name_of(dataset->time_column), "time_was_inferred",
-                     dataset->time_was_inferred, "group", name_of(dataset->group_column));
+                     (json_int_t)dataset->without_result, "without_time", (json_int_t)dataset->without_time,
+                     "defects_without_time", (json_int_t)dataset->defects_without_time, "id", name_of(dataset->id),
+                     "time", name_of(dataset->time_column), "time_was_inferred", dataset->time_was_inferred, "group",
+                     name_of(dataset->group_column));
 }
 
 json_t *left_out_to_json(const Dataset *dataset)
@@ -61,6 +62,8 @@ static json_t *capture_inputs(const Model *model, const Dataset *dataset)
     for (size_t c = 0; c < model->inputs->count; c++)
         if (model->inputs->items[c].needed)
             g_ptr_array_add(names, model->inputs->items[c].name);
+    if (dataset->id && json_object_get(dataset->id->reading, "formula"))
+        g_ptr_array_add(names, dataset->id->name);
     return schema_capture(dataset->table, (const char *const *)names->pdata);
 }
 
@@ -71,9 +74,9 @@ static json_t *test_to_json(const Account *account, const bool *skip, GError **e
     if (test)
         json_object_update_new(test, json_pack("{s:s, s:s, s:I}", "method",
                                                account->held_out_splits ? "held-out" : "cross-validated", "split",
-                                               dataset->time    ? "time"
-                                               : dataset->group ? "group"
-                                                                : "random",
+                                               dataset->time           ? "time"
+                                               : dataset->group_column ? "group"
+                                                                       : "random",
                                                "held_out_splits", (json_int_t)account->held_out_splits));
     return test;
 }

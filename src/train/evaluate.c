@@ -22,7 +22,7 @@ void outcomes_add(Outcomes *outcomes, const Model *model, const Dataset *dataset
         .actual = dataset->y[part],
         .prediction = prediction,
         .half_width = (float)model->half_width,
-        .baseline_error = (float)(model->standard.centre - dataset->y[part]),
+        .baseline_error = (float)(model->baseline - dataset->y[part]),
         .unit = part,
         .defect = dataset->defect && dataset->defect[part] == 1,
         .inspect = risk >= model->threshold,
@@ -45,12 +45,13 @@ bool outcomes_predict(Outcomes *outcomes, const Model *model, const Dataset *dat
     return said;
 }
 
-static bool has_enough_groups(const Outcomes *outcomes, const Dataset *dataset)
+/* Counts no further than it takes to choose between groups and stretches of time. */
+static size_t count_groups(const Outcomes *outcomes, const Dataset *dataset)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int_hash, g_int_equal);
-    for (size_t i = 0; dataset->group && i < outcomes->count && g_hash_table_size(seen) < FEWEST_GROUPS; i++)
+    for (size_t i = 0; dataset->group && i < outcomes->count && g_hash_table_size(seen) <= TIME_STRETCHES; i++)
         g_hash_table_add(seen, &dataset->group[outcomes->parts[i].unit]);
-    return g_hash_table_size(seen) == FEWEST_GROUPS;
+    return g_hash_table_size(seen);
 }
 
 static void assign_units(Outcomes *outcomes, const Dataset *dataset)
@@ -61,7 +62,8 @@ static void assign_units(Outcomes *outcomes, const Dataset *dataset)
         first = MIN(first, outcomes->parts[i].unit);
         last = MAX(last, outcomes->parts[i].unit);
     }
-    bool by_group = has_enough_groups(outcomes, dataset);
+    size_t groups = count_groups(outcomes, dataset);
+    bool by_group = groups >= FEWEST_GROUPS && (!dataset->time || groups <= TIME_STRETCHES);
     for (Outcome *part = outcomes->parts; part < outcomes->parts + outcomes->count; part++) {
         if (by_group)
             part->unit = dataset->group[part->unit];

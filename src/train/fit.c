@@ -19,7 +19,9 @@ bool lesson_init(Lesson *lesson, const Dataset *dataset, const uint32_t *parts, 
     Model *model = g_new0(Model, 1);
     *lesson = (Lesson){dataset, parts, rule, model, NULL};
     model->target = target_copy(dataset->target);
-    model->standard = standard_of(dataset, parts, count);
+    if (!standard_of(dataset, parts, count, &model->standard, error))
+        return false;
+    model->baseline = baseline_of(dataset, model->standard, parts, count);
     model->inputs = inputs_fit(dataset, parts, count, error);
     lesson->samples = model->inputs ? samples_of(dataset, model->inputs, model->standard, parts, count, error) : NULL;
     return lesson->samples;
@@ -137,6 +139,9 @@ static bool fit_members(Stack *stack, bool report, Run run, GError **error)
         return false;
     stack->base =
         stack_members(samples, stack->lesson->model->inputs, stack->splits, stack->recipe, members, false, run, error);
+    if (report && stack->base && stack->base->layer.member_count < members->len)
+        notes_add(run.notes, "The time limit left no room for %zu of the recipe's %u members.",
+                  members->len - stack->base->layer.member_count, members->len);
     return stack->base && (!report || report_members(stack, members, error));
 }
 
@@ -167,6 +172,18 @@ static void weigh_members(const Stack *stack, bool prune)
     }
 }
 
+/* The baseline, too, may know only earlier parts. This lesson has every part, so its rows are the parts' numbers. */
+static void look_back_for_baselines(const Stack *stack, const Outcomes *outcomes)
+{
+    const Lesson *lesson = stack->lesson;
+    for (const Split *split = stack->splits->splits; split < stack->splits->splits + stack->splits->count; split++) {
+        double baseline = baseline_of(lesson->dataset, lesson->model->standard, split->train, split->train_count);
+        for (Outcome *part = outcomes->parts; part < outcomes->parts + outcomes->count; part++)
+            if (part->unit >= split->held[0])
+                part->baseline_error = (float)(baseline - part->actual);
+    }
+}
+
 /* The figures come from all members, because which to drop is judged on the same rows. */
 static bool cross_validate(const Stack *stack, Run run, Outcomes *outcomes, Arena *arena, GError **error)
 {
@@ -174,11 +191,15 @@ static bool cross_validate(const Stack *stack, Run run, Outcomes *outcomes, Aren
     if (stack->splits->mixes_groups || (lesson->samples->time && !stack->splits->forward))
         return true;
     g_autoptr(CrossFit) trial = stack_trial(stack->values, stack->recipe, run, error);
-    return trial && lesson_judge(lesson, trial, 0, LINK_AS_IT_IS, outcomes, arena, error);
+    if (!trial || !lesson_judge(lesson, trial, 0, LINK_AS_IT_IS, outcomes, arena, error))
+        return false;
+    if (stack->splits->forward && outcomes->has_measurements)
+        look_back_for_baselines(stack, outcomes);
+    return true;
 }
 
 /* Moves the layers into the model, and sets its interval and threshold. */
-static bool assemble(Stack *stack, Run run, GError **error)
+static bool assemble(Stack *stack, Notes *notes, Run run, GError **error)
 {
     const Lesson *lesson = stack->lesson;
     g_auto(Arena) arena = {0};
@@ -190,9 +211,14 @@ static bool assemble(Stack *stack, Run run, GError **error)
     stack->base->layer = stack->top->layer = (Layer){0};
 
     size_t first_kept = stack->splits->forward ? stack->splits->count : 0;
+    double shortfall = 0;
     if (outcomes.has_risks && lesson->rule.kind != RULE_COST &&
-        !carry_threshold(model, lesson->samples, stack->splits->count, first_kept, run, error))
+        !carry_threshold(model, lesson->samples, stack->splits->count, first_kept, run, &shortfall, error))
         return false;
+    double marked = scores_of(&outcomes, NULL).of[METRIC_INSPECTED] - shortfall;
+    if (lesson->rule.kind == RULE_BUDGET && fabs(marked - lesson->rule.value) > 0.02 + lesson->rule.value / 4)
+        notes_add(notes, "So many parts have equal risks that no threshold meets the budget; `assay predict --budget` "
+                         "marks an exact share.");
     layer_keep_replicas(&model->ensemble.base, first_kept);
     return true;
 }
@@ -213,7 +239,7 @@ bool lesson_fit(const Lesson *lesson, const Recipe *recipe, Run run, FitReport *
     if (stack.base->layer.member_count < stack.values->x.columns && !combine(&stack, combiner, error))
         return false;
     weigh_members(&stack, false);
-    if (!assemble(&stack, run_part(run, STREAM_THRESHOLD, 0), error) ||
+    if (!assemble(&stack, report ? run.notes : NULL, run_part(run, STREAM_THRESHOLD, 0), error) ||
         (report && !measure_sway(lesson->model, lesson->samples, run_part(run, STREAM_SWAY, 0), error)))
         return false;
 

@@ -146,7 +146,7 @@ static bool score_mixtures(void *context, size_t fold, GError **error)
 }
 
 bool carry_threshold(Model *model, const Samples *samples, size_t fold_count, size_t first_kept, Run run,
-                     GError **error)
+                     double *shortfall, GError **error)
 {
     g_auto(Arena) arena = {0};
     size_t rows_per_fold = MIXTURES / fold_count;
@@ -161,5 +161,7 @@ bool carry_threshold(Model *model, const Samples *samples, size_t fold_count, si
     double marked = scores_of(&mixtures, NULL).of[METRIC_INSPECTED];
     if (marked > 0 && marked < 1)
         model->threshold = threshold_for(&mixtures, (Rule){RULE_BUDGET, marked});
+    outcomes_mark(&mixtures, model->threshold);
+    *shortfall = marked - scores_of(&mixtures, NULL).of[METRIC_INSPECTED];
     return true;
 }

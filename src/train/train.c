@@ -173,6 +173,11 @@ Model *train(const Table *table, const Roles *roles, const Training *training, R
                          roles->target);
     g_autoptr(Notes) own_notes = notes_new();
     run.notes = run.notes ? run.notes : own_notes;
+    bool counts_defects = training->rule.kind == RULE_CATCH || training->rule.kind == RULE_BEST_F1;
+    if (counts_defects && dataset_count_defects(dataset, NULL, dataset->count) < FEWEST_OF_EACH_CLASS)
+        return FAIL_NULL(error, ERROR_DATA,
+                         "%s: fewer than %d parts are out of limits, too few to set a threshold by; use --budget",
+                         table->source, FEWEST_OF_EACH_CLASS);
     Training limited = *training;
     g_autoptr(Recipe) quicker = run.deadline ? fit_into_time(dataset, training, run, error) : NULL;
     limited.recipe = run.deadline ? quicker : training->recipe;

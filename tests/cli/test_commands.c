@@ -76,6 +76,16 @@ TEST(an_inspection_list_has_exactly_the_budget_riskiest_first)
     assert_contains(output_of("assay predict temp.assay new.csv --sort | head -n 1"), "row,prediction");
 }
 
+TEST(a_dead_sensor_is_noted_and_a_derived_id_is_carried)
+{
+    assert_contains(
+        output_of("awk -F, -v OFS=, 'NR > 1 { $5 = \"\" } 1' new.csv | assay predict line.assay - 2>&1 >/dev/null"),
+        "\"melt_temp\" matters, and is blank for 100%");
+    output_of("assay train history.csv --target result --derive 'tag = slice(part, 5, 8)' --id tag " QUICK
+              " -o tagged.assay");
+    assert_contains(output_of("assay predict tagged.assay new.csv | head -n 2"), "tag,risk,inspect,unfamiliar\n1501,");
+}
+
 TEST(ids_come_back_as_typed)
 {
     assert_string_equal(
@@ -132,6 +142,7 @@ TEST(bad_input_gets_one_message_with_the_place_and_the_remedy)
         {"assay train history.csv --target result --ignore 'z*'", 1, "z*"},
         {"assay train history.csv --target result --ignore '*'", 1, "no column is left"},
         {"assay train history.csv --target result --time mould", 1, "not times"},
+        {"assay train history.csv --target die_temp --limits 0:999 --catch 90%", 1, "are out of limits"},
         {"assay train absent.csv --target result", 1, "absent.csv: No such file"},
         {"assay train empty.csv --target result", 1, "empty"},
         {"assay train ragged.csv --target result", 1, "ragged.csv:40"},
@@ -188,6 +199,7 @@ int main(void)
         cmocka_unit_test(json_has_the_promised_fields),
         cmocka_unit_test(predictions_have_a_row_for_each_part_in_order),
         cmocka_unit_test(an_inspection_list_has_exactly_the_budget_riskiest_first),
+        cmocka_unit_test(a_dead_sensor_is_noted_and_a_derived_id_is_carried),
         cmocka_unit_test(ids_come_back_as_typed),
         cmocka_unit_test(awkward_names_work_and_stay_text),
         cmocka_unit_test(a_model_passes_through_pipes_with_the_same_bytes),

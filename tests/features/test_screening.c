@@ -20,17 +20,19 @@ static void add_names_and_counters(Part *part, GString *line)
     size_t n = part->number;
     g_string_append_printf(line, "S%zu,%zu,%zu,7,,%zu,%zu,%zu,", n, 5000 + 3 * n, n * 7919 % 1009, n % 50,
                            1400 + rng_below(&part->rng, 300), rng_below(&part->rng, 10000000));
+    g_string_append_printf(line, "%zu,", n % 200 * 9 + n / 200);
 }
 
 TEST(ids_and_counters_are_not_features_but_whole_readings_are)
 {
-    json_auto_t *found = screen(plant_file((Plant){600, .added = "serial,rising,shuffled,fixed,blank,wear,rpm,pixels,",
-                                                   .add = add_names_and_counters}),
-                                (Roles){0});
-    const char *expected[][2] = {{"serial", "id"},      {"rising", "counter"}, {"shuffled", "counter"},
-                                 {"fixed", "constant"}, {"blank", "empty"},    {"wear", ""},
-                                 {"rpm", ""},           {"pixels", ""},        {"x0", ""},
-                                 {"machine", ""}};
+    json_auto_t *found =
+        screen(plant_file((Plant){600, .added = "serial,rising,shuffled,fixed,blank,wear,rpm,pixels,slow_wear,",
+                                  .add = add_names_and_counters}),
+               (Roles){0});
+    const char *expected[][2] = {
+        {"serial", "id"}, {"rising", "counter"}, {"shuffled", "counter"}, {"fixed", "constant"}, {"blank", "empty"},
+        {"wear", ""},     {"rpm", ""},           {"pixels", ""},          {"slow_wear", ""},     {"x0", ""},
+        {"machine", ""}};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_string_equal(reason_left_out(found, expected[i][0]), expected[i][1]);
 }
@@ -43,14 +45,19 @@ static void add_give_aways(Part *part, GString *line)
     g_string_append_printf(line, "%s,%s,", bad ? "scrap" : "ship", bad ? "" : part->number % 2 ? "3.5" : "4.5");
     g_string_append_printf(line, "%.3f,", 10 + side * (bad + rng_uniform(&part->rng)));
     g_string_append_printf(line, bad ? "fault %zu," : "none,", part->number);
+    bool marked = bad && part->number % 10;
+    g_string_append_printf(line, "%zu,%zu,", marked ? 1 + part->number : 0, marked ? 0 : 40 + part->number % 20);
+    g_string_append_printf(line, "%zu,", bad ? 2 : 1 + part->number % 2 * 2);
     g_string_append_printf(line, "%.3f,", part->size + 0.3 * rng_normal(&part->rng));
 }
 
 TEST(give_aways_are_left_out_unless_kept_and_a_strong_setting_stays)
 {
-    const char *give_aways[] = {"reason", "rework", "route", "packed_weight", "bore", "remark"};
-    const char *path = plant_file(
-        (Plant){900, .added = "reason,rework,route,packed_weight,bore,remark,strong,", .add = add_give_aways});
+    const char *give_aways[] = {"reason",  "rework",  "route", "packed_weight", "bore", "remark",
+                                "minutes", "shipped", "bin"};
+    const char *path =
+        plant_file((Plant){900, .added = "reason,rework,route,packed_weight,bore,remark,minutes,shipped,bin,strong,",
+                           .add = add_give_aways});
     json_auto_t *found = screen(path, (Roles){0});
     for (size_t i = 0; i < G_N_ELEMENTS(give_aways); i++)
         assert_string_equal(reason_left_out(found, give_aways[i]), "give-away");
@@ -63,8 +70,8 @@ TEST(give_aways_are_left_out_unless_kept_and_a_strong_setting_stays)
 static void add_related_measures(Part *part, GString *line)
 {
     double before = 90 + rng_normal(&part->rng);
-    g_string_append_printf(line, "%.4f,%.17g,%.17g,%s,", part->size / 25.4, before, before - part->size,
-                           part->size > 2 ? "NG" : "OK");
+    g_string_append_printf(line, "%.4f,%.17g,%.17g,%s,", part->size / (part->number == 7 ? 0.254 : 25.4), before,
+                           before - part->size, part->size > 2 ? "NG" : "OK");
 }
 
 TEST(a_measurement_is_given_away_by_its_copy_and_by_its_verdict)
@@ -75,6 +82,22 @@ TEST(a_measurement_is_given_away_by_its_copy_and_by_its_verdict)
     assert_string_equal(reason_left_out(found, "inches"), "give-away");
     assert_string_equal(reason_left_out(found, "verdict"), "give-away");
     assert_contains(text_at(found, "findings.0"), "\"result\" is exactly \"before\" - \"after\"");
+}
+
+static void add_bursts(Part *part, GString *line)
+{
+    part->defect = part->number % 100 < 12;
+    g_string_append_printf(line, "%zu,%s,", part->number / 20,
+                           part->number % 200 < 6 ? ""
+                           : part->number % 2     ? "1.5"
+                                                  : "2.5");
+}
+
+TEST(runs_along_a_counter_and_blanks_that_always_fail_are_pointed_out)
+{
+    json_auto_t *found = screen(plant_file((Plant){600, .added = "lot,weight,", .add = add_bursts}), (Roles){0});
+    assert_contains(text_at(found, "findings.0"), "runs along \"lot\"");
+    assert_contains(text_at(found, "findings.1"), "All 18 parts with \"weight\" blank fail");
 }
 
 TEST(an_ordinary_table_raises_nothing)
@@ -91,6 +114,7 @@ int main(void)
         cmocka_unit_test(ids_and_counters_are_not_features_but_whole_readings_are),
         cmocka_unit_test(give_aways_are_left_out_unless_kept_and_a_strong_setting_stays),
         cmocka_unit_test(a_measurement_is_given_away_by_its_copy_and_by_its_verdict),
+        cmocka_unit_test(runs_along_a_counter_and_blanks_that_always_fail_are_pointed_out),
         cmocka_unit_test(an_ordinary_table_raises_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

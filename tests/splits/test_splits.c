@@ -78,10 +78,11 @@ TEST(groups_stay_whole_and_training_comes_strictly_before_testing)
             assert_between(split->held_count, 0.1 * ROWS, 0.3 * ROWS);
             for (const uint32_t *held = split->held; held < split->held + split->held_count; held++)
                 for (const uint32_t *train = split->train; train < split->train + split->train_count; train++)
-                    assert_true((!timed || placed[*train] < placed[*held]) &&
+                    assert_true((!timed || keys.time[*train] < placed[*held]) &&
                                 (!grouped || keys.group[*train] != keys.group[*held]));
         }
-        assert_int_equal(splits->splits[2].train_count + splits->splits[2].held_count, ROWS);
+        if (!timed || !grouped)
+            assert_int_equal(splits->splits[2].train_count + splits->splits[2].held_count, ROWS);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The rules that keep reported figures from flattering a model. Each table is built so that breaking the rule would
  * give a far better figure. */
+#include "report/summary.h"
 #include "support/check.h"
 #include "support/plant.h"
 
@@ -144,6 +145,71 @@ TEST(stacking_works_with_a_time_column)
     }
 }
 
+static void repeat_each_part(Part *part, GString *line)
+{
+    Rng of_pair = rng_stream(3, part->number % 400);
+    for (size_t c = 0; c < G_N_ELEMENTS(part->x); c++)
+        part->x[c] = rng_normal(&of_pair) + (line->str[0] == 'i' ? 0.001 * part->x[c] : 0);
+    part->machine = 0;
+    part->defect = rng_uniform(&of_pair) < 0.2;
+    if (line->str[0] == 'i')
+        g_string_append_printf(line, "P%zu,", part->number % 400);
+}
+
+TEST(copies_of_a_row_or_of_an_id_stay_on_one_side)
+{
+    for (int by_id = 0; by_id <= 1; by_id++) {
+        g_autoptr(Model) model =
+            train_on(plant_file((Plant){800, .added = by_id ? "id," : NULL, .add = repeat_each_part}),
+                     (Order){{.id = by_id ? "id" : NULL}, .recipe = MEMORISER});
+        assert_between(number_at(model->about, "test.roc_auc"), 0.3, 0.7);
+        assert_contains(text_at(model->about, "findings.0"), ": 400. Copies are kept on one side");
+    }
+}
+
+TEST(groups_that_run_side_by_side_never_pass_for_a_test_on_later_parts)
+{
+    const char *path = plant_file((Plant){600, .added = "made,", .add = add_time});
+    g_autoptr(Model) inferred = train_on(path, (Order){.roles.group = "machine"});
+    assert_string_equal(text_at(inferred->about, "test.split"), "group");
+    g_autoptr(Model) named = train_on(path, (Order){.roles = {.group = "machine", .time = "made"}});
+    assert_near(number_at(named->about, "test.parts"), 0, 0);
+    assert_contains(text_at(named->about, "findings.0"), "side by side");
+}
+
+static void add_shipping_time(Part *part, GString *line)
+{
+    if (part->defect && part->number % 4 == 0)
+        g_string_append_c(line, ',');
+    else
+        append_time(line, part->number);
+}
+
+TEST(a_time_that_scrapped_parts_lack_does_not_cost_their_rows)
+{
+    g_autoptr(Model) model =
+        train_on(plant_file((Plant){600, .added = "shipped,", .add = add_shipping_time}), (Order){0});
+    assert_near(number_at(model->about, "data.parts"), 600, 0);
+    assert_contains(text_at(model->about, "findings.0"), "not taken as the time");
+}
+
+static void add_trend(Part *part, GString *line)
+{
+    add_time(part, line);
+    part->size += part->number / 80.0;
+}
+
+TEST(following_a_drift_is_not_skill)
+{
+    const char *path =
+        plant_file((Plant){800, .measured = true, .no_signal = true, .added = "made,", .add = add_trend});
+    for (int cross_validate = 0; cross_validate <= 1; cross_validate++) {
+        g_autoptr(Model) model =
+            train_on(path, (Order){.recipe = "[recipe]\nrecency=4\n[surface]\n", .cross_validate = cross_validate});
+        assert_near(number_at(model->about, "test.beats_chance"), false, 0);
+    }
+}
+
 static void add_trial_shots(Part *part, GString *line)
 {
     bool trial = part->number % 12 == 0;
@@ -158,6 +224,10 @@ TEST(parts_that_all_fail_are_pointed_out_with_the_figures_for_the_rest)
     assert_contains(text_at(model->about, "findings.0"), "All 200 parts with \"mode\" = \"trial\" fail");
     assert_near(number_at(model->about, "test.beats_chance"), true, 0);
     assert_near(number_at(model->about, "test_other_parts.beats_chance"), false, 0);
+    g_autoptr(GString) page = g_string_new(NULL);
+    page_training(page, model->about);
+    assert_true(
+        g_str_has_prefix(page->str, "Apart from parts that always fail, this model is not shown to beat chance"));
 }
 
 int main(void)
@@ -170,6 +240,10 @@ int main(void)
         cmocka_unit_test(the_newest_parts_are_tested_unseen_and_then_learned),
         cmocka_unit_test(a_time_without_defects_trains_and_leaves_its_figures_undefined),
         cmocka_unit_test(stacking_works_with_a_time_column),
+        cmocka_unit_test(copies_of_a_row_or_of_an_id_stay_on_one_side),
+        cmocka_unit_test(groups_that_run_side_by_side_never_pass_for_a_test_on_later_parts),
+        cmocka_unit_test(a_time_that_scrapped_parts_lack_does_not_cost_their_rows),
+        cmocka_unit_test(following_a_drift_is_not_skill),
         cmocka_unit_test(parts_that_all_fail_are_pointed_out_with_the_figures_for_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

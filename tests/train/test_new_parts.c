@@ -129,6 +129,37 @@ TEST(a_measurement_that_barely_varies_keeps_its_digits_its_interval_and_its_limi
     assert_between(number_at(fresh, "test.brier"), 0, 0.7 * number_at(fresh, "test.baseline.brier"));
 }
 
+static void mistype_one(Part *part, G_GNUC_UNUSED GString *line)
+{
+    part->size = part->number == 50 ? 9999 : exp(part->size / 3);
+    part->x[0] = part->number == 60 ? -9999 : part->x[0];
+}
+
+TEST(one_wild_cell_spoils_neither_the_model_nor_the_unfamiliar_mark)
+{
+    g_autoptr(Model) model =
+        train_on(plant_file((Plant){800, .measured = true, .add = mistype_one}), (Order){.recipe = "[surface]\n"});
+    assert_contains(text_at(model->about, "findings.0"), "9999 in row 51");
+    json_auto_t *fresh = evaluate_on(model, plant_file((Plant){50, 1, .measured = true, .add = mistype_one}));
+    assert_between(number_at(fresh, "test.rmse"), 0.15, 0.75 * number_at(fresh, "test.baseline.rmse"));
+    g_autoptr(Predictions) said =
+        predict_on(model, scratch_file("far.csv", "x0,x1,x2,x3,machine\n-500.5,-9.5,0.1,0.2,M1\n"));
+    assert_true(said->unfamiliar[0]);
+    assert_between(said->prediction[0], 0, 0.5);
+}
+
+static void flatten(Part *part, G_GNUC_UNUSED GString *line)
+{
+    memset(part->x, 0, sizeof part->x);
+    part->machine = part->machine / 2 * 3;
+}
+
+TEST(a_budget_that_ties_cannot_meet_is_noted)
+{
+    g_autoptr(Model) model = train_on(plant_file((Plant){1000, .add = flatten}), (Order){0});
+    assert_contains(text_at(model->about, "notes.0"), "no threshold meets the budget");
+}
+
 TEST(columns_bind_by_name_and_strange_values_are_marked)
 {
     g_autoptr(Model) model = train_on(plant_file((Plant){.parts = 1500}), (Order){.cross_validate = true});
@@ -233,6 +264,8 @@ int main(void)
         cmocka_unit_test(a_member_that_adds_nothing_is_dropped_and_listed),
         cmocka_unit_test(recency_follows_a_drifting_level),
         cmocka_unit_test(a_measurement_that_barely_varies_keeps_its_digits_its_interval_and_its_limits),
+        cmocka_unit_test(one_wild_cell_spoils_neither_the_model_nor_the_unfamiliar_mark),
+        cmocka_unit_test(a_budget_that_ties_cannot_meet_is_noted),
         cmocka_unit_test(columns_bind_by_name_and_strange_values_are_marked),
         cmocka_unit_test(only_the_columns_that_the_model_reads_are_needed),
         cmocka_unit_test(evaluating_on_training_parts_is_noticed),

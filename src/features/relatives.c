@@ -1,0 +1,89 @@
+/* Parts that are not independent of each other, beyond what the roles say. */
+#include "features/parts.h"
+
+#include "table/profile.h"
+
+/* A time that is missing for more of the defects than this records their fate, as a shipping date does. */
+static const double MOST_DEFECTS_LOST = 0.1;
+
+/* Groups run side by side if a part comes, on average, this share of the whole period after the first of its group. */
+static const double SIDE_BY_SIDE = 0.2;
+
+/* With more copies of each row than this, they are a few settings that recur, and new parts will repeat them too. */
+static const double MOST_COPIES = 5;
+
+static bool groups_run_side_by_side(const Dataset *dataset)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_int_hash, g_int_equal);
+    double lag = 0;
+    for (size_t part = 0; part < dataset->count; part++) {
+        const double *first = g_hash_table_lookup(firsts, &dataset->group[part]);
+        if (first)
+            lag += dataset->time[part] - *first;
+        else
+            g_hash_table_insert(firsts, &dataset->group[part], &dataset->time[part]);
+    }
+    return lag > 0 && lag / dataset->count > SIDE_BY_SIDE * (dataset->time[dataset->count - 1] - dataset->time[0]);
+}
+
+bool dataset_reconsider_time(Dataset *dataset, GError **error)
+{
+    if (!dataset->time)
+        return true;
+    const char *name = dataset->time_column->name;
+    size_t lost = dataset->defects_without_time;
+    if (dataset->time_was_inferred &&
+        lost > MOST_DEFECTS_LOST * (lost + dataset_count_defects(dataset, NULL, dataset->count))) {
+        g_ptr_array_add(dataset->findings,
+                        g_strdup_printf("\"%s\" is blank for %zu of the defects, so it was not taken as "
+                                        "the time, and the test is not on later parts.",
+                                        name, lost));
+    } else if (dataset->group && groups_run_side_by_side(dataset)) {
+        g_ptr_array_add(
+            dataset->findings,
+            g_strdup_printf("The groups of \"%s\" run side by side in \"%s\", so no test can be on both new groups "
+                            "and later parts. Leave out --group to test on later parts, or give --no-time to test "
+                            "on new groups%s.",
+                            dataset->group_column->name, name, dataset->time_was_inferred ? ", as was done here" : ""));
+    } else {
+        return true;
+    }
+    if (!dataset->time_was_inferred)
+        return true;
+    dataset->time_column = NULL;
+    dataset->time_was_inferred = false;
+    return dataset_gather_parts(dataset, error);
+}
+
+static bool group_by(Dataset *dataset, const Column *const *columns, size_t count, const char *what, GError **error)
+{
+    const Table *table = dataset->table;
+    g_auto(Arena) arena = {0};
+    Duplicates copies = {.originals = arena_new(&arena, uint32_t, table->rows)};
+    if (!arena_ok(&arena, error) || !table_find_duplicates(table, columns, count, &copies, error))
+        return false;
+    if (!copies.count || table->rows > MOST_COPIES * (table->rows - copies.count))
+        return true;
+
+    dataset->group = arena_new(&dataset->arena, uint32_t, dataset->count);
+    for (size_t part = 0; dataset->group && part < dataset->count; part++) {
+        uint32_t row = dataset->rows[part];
+        dataset->group[part] = count == 1 && column_is_missing(columns[0], row) ? row : copies.originals[row];
+    }
+    g_ptr_array_add(
+        dataset->findings,
+        g_strdup_printf("Rows that repeat an earlier row's %s: %zu. Copies are kept on one side of each test.", what,
+                        copies.count));
+    return arena_ok(&dataset->arena, error);
+}
+
+/* With times, copies of a row share its timestamp and stay together anyway, and an id may come round again. */
+bool dataset_group_copies(Dataset *dataset, GError **error)
+{
+    if (dataset->group || dataset->time || !dataset->target || !dataset->features->len)
+        return true;
+    if (dataset->id && !group_by(dataset, &dataset->id, 1, "id", error))
+        return false;
+    return dataset->group || group_by(dataset, (const Column *const *)dataset->features->pdata, dataset->features->len,
+                                      "settings", error);
+}
