@@ -145,16 +145,26 @@ static bool find_sure_failures(Suspects *suspects, const Dataset *dataset, const
     return arena_ok(&suspects->arena, error);
 }
 
-/* A mark on trial shots is often filled in only for them, and so was left out as a give-away; the shots remain. One
- * that marks nearly every defect is just the reason for rejection. */
+static bool same_cell(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+/* A mark on trial shots may have been left out as a give-away; the shots remain. One that marks nearly every defect is
+ * just the reason for rejection. What is not a mark is the column's majority value, found by Boyer and Moore's vote. */
 static bool marks_some_defects(const Dataset *dataset, const LeftOut *left_out)
 {
     if (!g_str_equal(left_out->reason, "give-away"))
         return false;
+    double usual = NAN;
+    for (size_t part = 0, lead = 0; part < dataset->count; part++) {
+        usual = lead ? usual : dataset_value(dataset, left_out->column, part);
+        lead = same_cell(usual, dataset_value(dataset, left_out->column, part)) ? lead + 1 : lead - 1;
+    }
     size_t marked = 0;
     for (size_t part = 0; part < dataset->count; part++)
-        marked += !isnan(dataset_value(dataset, left_out->column, part));
-    return marked < 0.9 * dataset_count_defects(dataset, NULL, dataset->count);
+        marked += !same_cell(usual, dataset_value(dataset, left_out->column, part));
+    return marked < 0.95 * dataset_count_defects(dataset, NULL, dataset->count);
 }
 
 static void find_wild_results(Suspects *suspects, const Dataset *dataset)

@@ -84,6 +84,20 @@ TEST(a_measurement_is_given_away_by_its_copy_and_by_its_verdict)
     assert_contains(text_at(found, "findings.0"), "\"result\" is exactly \"before\" - \"after\"");
 }
 
+static void add_many_trial_shots(Part *part, GString *line)
+{
+    bool trial = rng_uniform(&part->rng) < 0.25;
+    part->defect = trial || part->size > 2.6;
+    g_string_append(line, trial ? "trial," : "series,");
+}
+
+TEST(a_mark_on_most_defects_is_left_out_and_its_parts_are_still_pointed_out)
+{
+    json_auto_t *found = screen(plant_file((Plant){900, .added = "mode,", .add = add_many_trial_shots}), (Roles){0});
+    assert_string_equal(reason_left_out(found, "mode"), "give-away");
+    assert_contains(text_at(found, "findings.0"), "\"mode\" = \"trial\" fail");
+}
+
 static void add_bursts(Part *part, GString *line)
 {
     part->defect = part->number % 100 < 12;
@@ -114,6 +128,7 @@ int main(void)
         cmocka_unit_test(ids_and_counters_are_not_features_but_whole_readings_are),
         cmocka_unit_test(give_aways_are_left_out_unless_kept_and_a_strong_setting_stays),
         cmocka_unit_test(a_measurement_is_given_away_by_its_copy_and_by_its_verdict),
+        cmocka_unit_test(a_mark_on_most_defects_is_left_out_and_its_parts_are_still_pointed_out),
         cmocka_unit_test(runs_along_a_counter_and_blanks_that_always_fail_are_pointed_out),
         cmocka_unit_test(an_ordinary_table_raises_nothing),
     };
