@@ -9,15 +9,28 @@ enum { MISSING_NAMES_SHOWN = 5, ENCODING_BLOCK = 8192 };
 /* "Far outside" is beyond the training range by this share of its width. */
 static const double FAR_OUTSIDE = 0.25;
 
+/* A spreadsheet takes the zeros off mould 01. */
+static const char *without_zeros(const char *key)
+{
+    size_t zeros = strspn(key, "0");
+    return key[strspn(key, "0123456789")] ? key : key + zeros - (zeros && !key[zeros]);
+}
+
 static float *map_codes(Arena *arena, const Input *input, const Column *column)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (char **level = input->levels; *level; level++)
-        g_hash_table_insert(known, label_key(*level), level);
+    g_autoptr(GHashTable) unpadded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (char **level = input->levels; *level; level++) {
+        char *key = label_key(*level);
+        const char *bare = without_zeros(key);
+        g_hash_table_insert(unpadded, g_strdup(bare), g_hash_table_contains(unpadded, bare) ? NULL : level);
+        g_hash_table_insert(known, key, level);
+    }
     float *codes = arena_new(arena, float, column->level_count);
     for (size_t i = 0; codes && i < column->level_count; i++) {
         g_autofree char *key = label_key(column->levels[i]);
         char **level = g_hash_table_lookup(known, key);
+        level = level ? level : g_hash_table_lookup(unpadded, without_zeros(key));
         codes[i] = level ? (float)(level - input->levels) : NAN;
     }
     return codes;

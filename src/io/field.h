@@ -46,6 +46,7 @@ typedef struct {
     char separator;
     bool predicting; /* a model says which columns matter */
     Notes *notes;
+    bool mixed_files; /* saved in different ways, so one's decimal mark says nothing of another's */
 } Evidence;
 
 /* typing.c: the notation that the tally calls for, if it is of a sample or of the whole column. */

@@ -51,8 +51,14 @@ typedef struct {
     size_t values;    /* numbers and times, in typed columns */
     size_t words;     /* in typed columns */
     size_t labels;    /* filled cells in the other columns */
+    size_t numbered;  /* those labels that end in a digit, as the last row's does: ids */
     size_t recurring; /* those labels that later rows have too */
 } Profile;
+
+static bool ends_in_digit(Span cell)
+{
+    return cell.size && g_ascii_isdigit(cell.chars[cell.size - 1]);
+}
 
 static Profile profile_row(const Header *header, size_t row)
 {
@@ -64,6 +70,8 @@ static Profile profile_row(const Header *header, size_t row)
             profile.words += kind == CELL_WORD;
         } else if (kind != CELL_MISSING) {
             profile.labels++;
+            profile.numbered +=
+                ends_in_digit(cell_at(header, row, i)) && ends_in_digit(cell_at(header, header->records->count - 1, i));
             profile.recurring += recurs_below(header, row, i);
         }
     }
@@ -99,7 +107,9 @@ static size_t first_full_row(const Header *header)
 static bool starts_data(const Header *header, size_t row)
 {
     Profile profile = profile_row(header, row);
-    if (!profile.values || counts_from_zero(header, row))
+    if (!profile.values)
+        return !profile.words && profile.labels && profile.recurring == profile.labels;
+    if (counts_from_zero(header, row))
         return false;
     return !profile.words && (header->typed[0] || profile.recurring || profile.labels != 1 ||
                               !span_is_any(cell_at(header, row, 0), "id|name|part|sample|serial"));
@@ -111,7 +121,8 @@ static bool continues_header(const Header *header, size_t row)
     Profile profile = profile_row(header, row);
     if (!profile.values && !profile.words && !profile.labels) /* as where every unit is - */
         return header->width > 1 && span_is_dashes(cell_at(header, row, records_next_filled(header->records, row, 0)));
-    return profile.words > profile.values && !profile.recurring && (profile.words > 1 || !profile.labels);
+    return profile.words > profile.values && !profile.recurring && !profile.numbered &&
+           (profile.words > 1 || !profile.labels);
 }
 
 static size_t next_filled_row(const Header *header, size_t row)
@@ -119,6 +130,18 @@ static size_t next_filled_row(const Header *header, size_t row)
     while (row < header->records->count && is_blank(header, row))
         row++;
     return row;
+}
+
+/* Whether the row leaves a column that has names in the other row blank, or names two alike. */
+static bool needs_help(const Header *header, size_t row, size_t other)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < header->width; i++) {
+        Span cell = cell_at(header, row, i);
+        if (cell.size ? !g_hash_table_add(seen, span_copy(cell)) : cell_at(header, other, i).size)
+            return true;
+    }
+    return false;
 }
 
 /* Whether the row is one of those, such as "Line:,3,Date:,2021-10-05", that stand above a fuller row of names, or above
@@ -135,17 +158,10 @@ static bool is_preamble(const Header *header, size_t row)
             return is_names && (set_apart || profile_row(header, row).values);
         if (entries == header->width && later_entries == entries && (set_apart || !profile.words))
             return is_names;
-    }
-    return false;
-}
-
-/* Whether the row leaves a column that has names in the other row blank, or names two alike. */
-static bool needs_help(const Header *header, size_t row, size_t other)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; i < header->width; i++) {
-        Span cell = cell_at(header, row, i);
-        if (cell.size ? !g_hash_table_add(seen, span_copy(cell)) : cell_at(header, other, i).size)
+        if (later == row + 1 && is_names && later_entries == header->width && !profile.numbered && !profile.recurring &&
+            !needs_help(header, later, row) && profile_row(header, row).values &&
+            cell_kind(cell_at(header, row, 0)) == CELL_WORD && !profile_row(header, row).numbered &&
+            profile_row(header, row).words)
             return true;
     }
     return false;

@@ -14,17 +14,27 @@ static const struct {
 static const char totals[] = "Total|Totals|Grand total|Subtotal|Sum|Summe|Gesamt|Gesamtergebnis|Zwischensumme|Totale|"
                              "合计|总计|小计|合計|總計|小計|합계|총계|소계";
 static const char summaries[] =
-    "Mean|Average|Avg|Median|Min|Max|Minimum|Maximum|Count|Std|Stdev|Mittelwert|Durchschnitt|"
-    "平均|平均值|最大值|最小值|평균";
+    "Mean|Average|Avg|Median|Min|Max|Minimum|Maximum|Range|Count|Std|Stdev|StdDev|SD|Standard deviation|Sigma|Variance|"
+    "Cp|Cpk|Pp|Ppk|Mittelwert|Durchschnitt|Standardabweichung|平均|平均值|最大值|最小值|标准差|평균";
+static const char limits[] = "LSL|USL|LCL|UCL|Lower limit|Upper limit|Nominal|上限|下限";
 
 static Span without_colon(Span cell)
 {
     return (Span){cell.chars, cell.size - (cell.size && cell.chars[cell.size - 1] == ':')};
 }
 
-bool names_a_total(Span cell)
+/* Whether the cell is one of the words, perhaps with more after it, as in "Total (100 parts):". */
+static bool begins_with_any(Span cell, const char *words)
 {
-    return span_is_any(without_colon(cell), totals);
+    size_t size = 0;
+    while (size < cell.size && !strchr(" :.", cell.chars[size]))
+        size++;
+    return span_is_any((Span){cell.chars, size}, words) || span_is_any(without_colon(cell), words);
+}
+
+bool names_no_part(Span cell)
+{
+    return span_is_any(without_colon(cell), totals) || span_is_any(cell, limits);
 }
 
 static const char *span_end(Span span)
@@ -203,7 +213,8 @@ static bool is_footer(const Records *line, const Header *header)
     if (is_usual)
         return false;
 
-    if (names_a_total(label) || (span_is_any(without_colon(label), summaries) && (has_gap || header->typed[first])))
+    if (names_no_part(label) ||
+        ((begins_with_any(label, totals) || begins_with_any(label, summaries)) && (has_gap || header->typed[first])))
         return true;
     bool alone = records_next_filled(line, 0, first + 1) == width && header->width > 1;
     if (label.chars[label.size - 1] == ':' || label.chars[0] == '#')

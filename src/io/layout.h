@@ -21,5 +21,5 @@ void layout_clear(Layout *layout);
 /* In words, for `describe`. */
 char *layout_text(const Layout *layout, const Source *source);
 
-/* Whether a cell is a word such as Total. */
-bool names_a_total(Span cell);
+/* Whether a cell is a word such as Total or USL. */
+bool names_no_part(Span cell);

@@ -92,7 +92,7 @@ static bool is_subtotal(const Layout *layout, const Records *records, size_t rec
 {
     Span label = records_cell(records, record, 0);
     if (span_starts_with_digit(label) || !label.size || g_ascii_isdigit(label.chars[label.size - 1]) ||
-        !names_a_total(label))
+        !names_no_part(label))
         return false;
     for (size_t i = 1; i < layout->least_width; i++)
         if (!records_cell(records, record, i).size)
@@ -110,8 +110,10 @@ static bool check_shape(const Piece *piece, const Records *records, size_t recor
         (width > layout->width && records_next_filled(records, record, layout->width) < width))
         return FAIL(error, ERROR_DATA, "%s:%zu: this row has %zu cell%s, but the table has %zu column%s; %s", name,
                     line, width, width == 1 ? "" : "s", layout->width, layout->width == 1 ? "" : "s",
-                    width < layout->width ? "complete the row, or remove it"
-                                          : "put quotes around any cell that has the separator in it");
+                    layout->separator == BLANKS ? "blanks separate the cells here, so if names have blanks in them "
+                                                  "pass --skip-rows 1 --header-rows 0 --names A,B,..."
+                    : width < layout->width     ? "complete the row, or remove it"
+                                                : "put quotes around any cell that has the separator in it");
     for (size_t i = 0; piece->text.size > LONGEST_CELL && i < width; i++)
         if (records_cell(records, record, i).size > LONGEST_CELL)
             return FAIL(error, ERROR_DATA, "%s:%zu: cell %zu is longer than the limit of %d bytes", name, line, i + 1,
@@ -150,12 +152,14 @@ bool piece_load(const Piece *piece, Rows *rows, Arena *arena, const ReadOptions 
     bool any_short = false;
     for (size_t i = 0; i < records->count; i++) {
         size_t width = records_width(records, i);
-        if (records_next_filled(records, i, 0) == width)
-            continue;
-        if (repeats_header(layout, records, i)) {
+        if (records_next_filled(records, i, 0) == width) {
+            if (width > 1 && input->source.format == FORMAT_CSV)
+                notes_add(options->notes, "%s: skipped rows whose cells are all blank", input->source.name);
+        } else if (repeats_header(layout, records, i)) {
             notes_add(options->notes, "%s: skipped rows that repeat the header", input->source.name);
         } else if (!options->keep_footer && is_subtotal(layout, records, i)) {
-            notes_add(options->notes, "%s: skipped rows of subtotals (see --keep-footer)", input->source.name);
+            notes_add(options->notes, "%s: skipped rows labelled \"%.*s\", which are not parts (see --keep-footer)",
+                      input->source.name, (int)records_cell(records, i, 0).size, records_cell(records, i, 0).chars);
         } else {
             if (!check_shape(piece, records, i, error))
                 return false;

@@ -75,6 +75,9 @@ static Table *name_columns(const Input *input, const ReadOptions *options, GErro
             notes_add(options->notes, "%s: a second column called \"%s\" is named \"%s\"", table->source, wanted,
                       column->name);
     }
+    if (layout->header_rows && given && !options->header_rows)
+        notes_add(options->notes, "%s: took \"%s\" for a header, and renamed it (see --header-rows)", table->source,
+                  layout->names[0]);
     if (!layout->header_rows && !given && !options->header_rows)
         notes_add(options->notes, "%s has no header, so its columns are numbered (see --names and --header-rows)",
                   table->source);
@@ -189,10 +192,14 @@ static bool take_sample(Reader *reader, GError **error)
 static Evidence gather_evidence(const Reader *reader)
 {
     const Input *first = reader->inputs;
-    Evidence evidence = {reader->table, first->source.has_points ? CLUE_POINT : 0, first->layout.separator,
-                         schema_trained(reader->options->schema), reader->options->notes};
+    Evidence evidence = {reader->table,           first->source.has_points ? CLUE_POINT : 0,
+                         first->layout.separator, schema_trained(reader->options->schema),
+                         reader->options->notes,  false};
+    for (const Input *input = first; input < first + reader->input_count; input++)
+        evidence.mixed_files |= input->layout.separator != first->layout.separator;
     for (const Field *field = reader->fields; field < reader->fields + reader->field_count; field++)
-        if (field->tally.counts[CELL_NUMBER] + field->tally.counts[CELL_TIME] > field->tally.counts[CELL_WORD])
+        if ((field->trained || !evidence.predicting) &&
+            field->tally.counts[CELL_NUMBER] + field->tally.counts[CELL_TIME] > field->tally.counts[CELL_WORD])
             evidence.clues |= field->tally.clues;
     return evidence;
 }

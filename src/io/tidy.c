@@ -3,7 +3,7 @@
 
 #include "numeric/moments.h"
 
-enum { DAYS_TO_2010 = 40179, DAYS_TO_2040 = 51136 };
+enum { DAYS_TO_2010 = 40179, DAYS_TO_2040 = 51136, ROWS_TO_TRUST_ONE_SUM = 10, LONGEST_CYCLE = 3600 };
 
 /* Ways to write a time as one number, told apart by size. */
 static const struct TimeCount {
@@ -85,23 +85,25 @@ static bool is_bare_date(const Field *field)
            !(field->tally.clues & CLUE_TIME_OF_DAY);
 }
 
-static bool is_free_clock(const Field *field)
+/* A clock that never reaches one in the morning is a duration. */
+static bool is_free_clock(const Field *field, size_t rows)
 {
-    return field->notation.kind == CELL_CLOCK && !field_fact(field, "type") && !field->absorbed;
+    return field->notation.kind == CELL_CLOCK && !field_fact(field, "type") && !field->absorbed &&
+           moments_of(field->column->numbers, rows).high >= LONGEST_CYCLE;
 }
 
 /* The clock beside a date, or else the table's only clock if this is its only date. */
-static Field *clock_for(Field *date, Field *fields, size_t count)
+static Field *clock_for(Field *date, Field *fields, size_t count, size_t rows)
 {
-    if (date + 1 < fields + count && is_free_clock(date + 1))
+    if (date + 1 < fields + count && is_free_clock(date + 1, rows))
         return date + 1;
-    if (date > fields && is_free_clock(date - 1))
+    if (date > fields && is_free_clock(date - 1, rows))
         return date - 1;
     Field *clock = NULL;
     for (Field *field = fields; field < fields + count; field++) {
-        if ((field != date && is_bare_date(field)) || (clock && is_free_clock(field)))
+        if ((field != date && is_bare_date(field)) || (clock && is_free_clock(field, rows)))
             return NULL;
-        clock = is_free_clock(field) ? field : clock;
+        clock = is_free_clock(field, rows) ? field : clock;
     }
     return clock;
 }
@@ -122,7 +124,7 @@ static bool join_dates_and_clocks(Field *fields, size_t count, const Table *tabl
         const Column *named = trained ? table_require(table, trained, error) : NULL;
         if (trained && !named)
             return false;
-        Field *clock = date->trained ? NULL : clock_for(date, fields, count);
+        Field *clock = date->trained ? NULL : clock_for(date, fields, count, table->rows);
         if (named || clock)
             add_clock(date->column, named ? named : clock->column, table->rows);
         if (clock) {
@@ -134,7 +136,7 @@ static bool join_dates_and_clocks(Field *fields, size_t count, const Table *tabl
     return true;
 }
 
-/* Whether the last row has no label, and two or more of its numbers are each the sum of all those above. */
+/* Whether the last row has no label, and its numbers are each the sum of all those above. */
 static bool ends_with_sums(const Table *table)
 {
     size_t last = table->rows - 1;
@@ -152,7 +154,7 @@ static bool ends_with_sums(const Table *table)
             return false;
         sums += above.count > 2 && fabs(column->numbers[last]) > MAX(fabs(above.low), fabs(above.high));
     }
-    return sums >= 2;
+    return sums >= (table->rows > ROWS_TO_TRUST_ONE_SUM ? 1 : 2);
 }
 
 bool fields_tidy(Field *fields, size_t count, Table *table, const ReadOptions *options, GError **error)

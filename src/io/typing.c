@@ -143,6 +143,12 @@ static bool conclude_decimal(Field *field, const Evidence *evidence, GError **er
         record(field, "decimal", decimal == ',' ? "," : ".");
     if (decimal_in(field->stated))
         return true;
+    if (evidence->mixed_files && (!decimal || clues & (decimal == ',' ? CLUE_POINT_UNSURE : CLUE_COMMA_UNSURE)) &&
+        clues & (CLUE_POINT_UNSURE | CLUE_COMMA_UNSURE))
+        return FAIL(error, ERROR_DATA,
+                    "column \"%s\" has decimal points and commas, in files with different separators, so "
+                    "1.234 is ambiguous; pass each file through `assay prepare` first",
+                    name);
     if (!decimal)
         notes_add(evidence->notes, "%s: column \"%s\" mixes decimal points and commas", source, name);
     else if (clues & (decimal == ',' ? CLUE_POINT_UNSURE : CLUE_COMMA_UNSURE))

@@ -118,6 +118,8 @@ static double take_clock(Span *text, bool after_date)
     Field minute = take_field(text, 2);
     if (!hour.digits || !minute.digits || (!marked && !after_date))
         return NAN;
+    if (!after_date && !half && (span_take(text, ".") || span_take(text, ","))) /* a stopwatch's mm:ss.f */
+        return minute.value < 60 ? hour.value * 60 + minute.value + take_fraction(text) : NAN;
     double second = 0;
     if (!marked || span_take(text, ":") || span_take_any(text, "分|분 |분|.")) {
         second = take_field(text, 2).value;

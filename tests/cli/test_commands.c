@@ -86,6 +86,16 @@ TEST(a_dead_sensor_is_noted_and_a_derived_id_is_carried)
     assert_contains(output_of("assay predict tagged.assay new.csv | head -n 2"), "tag,risk,inspect,unfamiliar\n1501,");
 }
 
+TEST(how_a_batch_was_resaved_does_not_change_its_scores)
+{
+    output_of("sed 's/,M\\([1-6]\\),/,0\\1,/' history.csv >padded.csv && assay train padded.csv --target result " QUICK
+              " -o padded.assay");
+    const char *header = "mould,shift,melt_temp,shot_speed,pressure,die_temp,humidity";
+    assert_string_equal(
+        output_of("printf '%s,junk\\n3,A,699.105,3.901,590,215,50,\"1,5\"\\n' | assay predict padded.assay -", header),
+        output_of("printf '%s\\n03,A,699.105,3.901,590,215,50\\n' | assay predict padded.assay -", header));
+}
+
 TEST(ids_come_back_as_typed)
 {
     assert_string_equal(
@@ -143,6 +153,8 @@ TEST(bad_input_gets_one_message_with_the_place_and_the_remedy)
         {"assay train history.csv --target result --ignore '*'", 1, "no column is left"},
         {"assay train history.csv --target result --time mould", 1, "not times"},
         {"assay train history.csv --target die_temp --limits 0:999 --catch 90%", 1, "are out of limits"},
+        {"printf 'id;x\\nA;1,5\\n' >a.csv; printf 'id,x\\nB,1.234\\n' | assay describe a.csv -", 1,
+         "1.234 is ambiguous"},
         {"assay train absent.csv --target result", 1, "absent.csv: No such file"},
         {"assay train empty.csv --target result", 1, "empty"},
         {"assay train ragged.csv --target result", 1, "ragged.csv:40"},
@@ -200,6 +212,7 @@ int main(void)
         cmocka_unit_test(predictions_have_a_row_for_each_part_in_order),
         cmocka_unit_test(an_inspection_list_has_exactly_the_budget_riskiest_first),
         cmocka_unit_test(a_dead_sensor_is_noted_and_a_derived_id_is_carried),
+        cmocka_unit_test(how_a_batch_was_resaved_does_not_change_its_scores),
         cmocka_unit_test(ids_come_back_as_typed),
         cmocka_unit_test(awkward_names_work_and_stay_text),
         cmocka_unit_test(a_model_passes_through_pipes_with_the_same_bytes),

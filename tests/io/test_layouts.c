@@ -38,6 +38,28 @@ TEST(headers_may_be_absent_stacked_or_repeated)
                       "x,column_2\na,b\nc,d\n");
 }
 
+TEST(rows_about_the_parts_are_skipped_and_parts_are_not)
+{
+    static const char *const endings[] = {"Average,3.5,\nStd Dev,1,\n", "Mean,3,\nSD,1,\nCpk,1.3,\n",
+                                          "Total (2 parts):,7,\n", "Total Line 3,7,\n"};
+    const char *parts = "id,x,r\nP1,3,OK\nP2,4,NG\nP3,5,OK\nP4,6,OK\n";
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *text = g_strconcat(parts, endings[i], NULL);
+        assert_reads(text, parts);
+    }
+    assert_reads("id,x,r\nLSL,1,\nUSL,9,\nP1,3,OK\nP2,4,NG\nP3,5,OK\nP4,6,OK\n", parts);
+    assert_reads("Line,3,Date,2024-03-08\nid,x,y,r\nP1,3,1,OK\nP2,4,2,NG\nP3,5,2,OK\n",
+                 "id,x,y,r\nP1,3,1,OK\nP2,4,2,NG\nP3,5,2,OK\n");
+    assert_reads("id,a,b\nP1,ERR,ERR\nP2,2.5,5\nP3,2,5\n", "id,a,b\nP1,,\nP2,2.5,5\nP3,2,5\n");
+    assert_reads("OK\nNG\nOK\n", "column_1\nOK\nNG\nOK\n");
+}
+
+TEST(durations_stay_durations)
+{
+    assert_reads("id,cycle\nA,01:45.5\nB,00:07.25\n", "id,cycle\nA,00:01:45.500\nB,00:00:07.250\n");
+    assert_reads("date,cycle\n2024-03-08,00:00:45\n", "date,cycle\n2024-03-08,00:00:45\n");
+}
+
 TEST(times_in_many_spellings)
 {
     static const char *const spellings[] = {
@@ -165,6 +187,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_gives_the_same_table),
         cmocka_unit_test(headers_may_be_absent_stacked_or_repeated),
+        cmocka_unit_test(rows_about_the_parts_are_skipped_and_parts_are_not),
+        cmocka_unit_test(durations_stay_durations),
         cmocka_unit_test(times_in_many_spellings),
         cmocka_unit_test(what_is_ambiguous_is_refused_until_the_user_says),
         cmocka_unit_test(short_years_and_units_in_cells_are_told),
