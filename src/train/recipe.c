@@ -24,6 +24,8 @@ static const ParamSpec member_specs[] = {
 static const ParamSpec recipe_specs[] = {
     PARAM_INT(RecipeOptions, folds, 2, 100, "5", "Folds of cross-validation"),
     PARAM_INT(RecipeOptions, forward_folds, 1, 100, "5", "The same where parts have times"),
+    PARAM_INT(RecipeOptions, pooled_folds, 2, 100, "100",
+              "Most folds in each of several held-out tests that are pooled"),
     PARAM_INT(RecipeOptions, refits, 1, 100, "1",
               "With times, how often each member is then fitted on all parts, to be averaged"),
     PARAM_REAL(

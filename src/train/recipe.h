@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     int folds;
     int forward_folds;
+    int pooled_folds;
     int refits;
     double good_per_defect;
     int max_rows;

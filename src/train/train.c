@@ -76,12 +76,25 @@ static const Recipe *choose(Course *course, const Lesson *lesson, Run run, GErro
     return course->chosen;
 }
 
-static bool test_held_out(Course *course, const Split *split, Run run, Outcomes *outcomes, GError **error)
+/* Several tests would take several times as long as the model itself. Fewer folds err towards worse figures. */
+static Recipe *for_pooled_tests(const Recipe *recipe, GError **error)
+{
+    const RecipeOptions *options = recipe_general(recipe);
+    g_autofree char *folds = g_strdup_printf("recipe.folds=%d", MIN(options->folds, options->pooled_folds));
+    g_autofree char *forward =
+        g_strdup_printf("recipe.forward_folds=%d", MIN(options->forward_folds, options->pooled_folds - 1));
+    return recipe_with(recipe, (char *[]){folds, forward, NULL}, error);
+}
+
+static bool test_held_out(Course *course, const Split *split, bool pooled, Run run, Outcomes *outcomes, GError **error)
 {
     g_auto(Lesson) lesson = {0};
     if (!lesson_init(&lesson, course->dataset, split->train, split->train_count, course->training->rule, error))
         return false;
-    const Recipe *recipe = choose(course, &lesson, run, error);
+    const Recipe *chosen = choose(course, &lesson, run, error);
+    g_autoptr(Recipe) recipe = !chosen  ? NULL
+                               : pooled ? for_pooled_tests(chosen, error)
+                                        : recipe_with(chosen, NULL, error);
     return recipe && lesson_fit(&lesson, recipe, run_part(run, 0, 1 - course->tuning_share), NULL, error) &&
            outcomes_predict(outcomes, lesson.model, course->dataset, split->held, split->held_count, error);
 }
@@ -105,7 +118,7 @@ static Model *train_dataset(const Dataset *dataset, const Training *training, Ru
     double fits = held_out->count + (held_out->count ? 1 - course.tuning_share : 1);
     for (size_t s = 0; s < held_out->count; s++) {
         Run part = run_within(run_part(run, STREAM_HELD_OUT + s, 1 / fits), 1 / (fits - s));
-        if (!test_held_out(&course, &held_out->splits[s], part, &tested, error))
+        if (!test_held_out(&course, &held_out->splits[s], held_out->count > 1, part, &tested, error))
             return NULL;
     }
 
