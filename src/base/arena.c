@@ -34,7 +34,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     size_t bytes = 0;
     size_t padded = 0;
     bool fits = g_size_checked_mul(&bytes, count, size);
-    size_t alignment = bytes >= 2 * (size_t)HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
+    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT;
     fits = fits && g_size_checked_add(&padded, bytes, alignment);
     ArenaBlock *block = fits && !told_to_fail() ? g_try_malloc0(padded) : NULL;
     if (!block) {

@@ -214,11 +214,12 @@ static double take_date(Span *text, bool month_first, unsigned *clues)
     return day_and_month_in_either_order(fields, mark, month_first, clues);
 }
 
-/* A short cut for the commonest spelling by far: 2021-10-05 10:33:00. */
+/* A short cut for the commonest spelling by far: 2021-10-05 10:33:00, perhaps with a fraction. */
 static double parse_iso(Span text)
 {
+    enum { ISO_SIZE = 19 };
     const char *chars = text.chars;
-    if (text.size != 19 || chars[4] != '-' || chars[7] != '-' || (chars[10] != ' ' && chars[10] != 'T') ||
+    if (text.size < ISO_SIZE || chars[4] != '-' || chars[7] != '-' || (chars[10] != ' ' && chars[10] != 'T') ||
         chars[13] != ':' || chars[16] != ':')
         return NAN;
     static const int starts[] = {0, 2, 5, 8, 11, 14, 17};
@@ -230,8 +231,10 @@ static double parse_iso(Span text)
             return NAN;
         pairs[i] = 10 * tens + ones;
     }
-    double date = pairs[4] < 24 ? date_to_time(100 * pairs[0] + pairs[1], pairs[2], pairs[3]) : NAN;
-    return date + clock_seconds(pairs[4], NO_HALF, pairs[5], pairs[6]);
+    Span rest = span_after(text, ISO_SIZE);
+    double fraction = span_take(&rest, ".") ? take_fraction(&rest) : 0;
+    double date = !rest.size && pairs[4] < 24 ? date_to_time(100 * pairs[0] + pairs[1], pairs[2], pairs[3]) : NAN;
+    return date + clock_seconds(pairs[4], NO_HALF, pairs[5], pairs[6] + fraction);
 }
 
 double time_parse(Span text, bool month_first, unsigned *clues)

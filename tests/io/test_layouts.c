@@ -75,6 +75,8 @@ TEST(times_in_many_spellings)
         g_autofree char *text = g_strdup_printf("date;x\n%s;1\n", spellings[i]);
         assert_reads(text, "date,x\n2021-10-25 14:05:00,1\n");
     }
+    assert_reads("d,x\n2021-10-25 14:05:00.250000,1\n2021-10-25T16:05:00.25+02:00,2\n",
+                 "d,x\n2021-10-25 14:05:00.250,1\n2021-10-25 14:05:00.250,2\n");
     assert_reads("d;t;x\n05.10.2021;10:33:00;1\n", "d,x\n2021-10-05 10:33:00,1\n");
     assert_reads("d,x\n01/02/2024,1\n01/13/2024,2\n45306,3\n", "d,x\n2024-01-02,1\n2024-01-13,2\n2024-01-15,3\n");
 }
