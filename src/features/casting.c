@@ -68,7 +68,7 @@ static const Column *evident_time(const Casting *casting)
     size_t most = 0;
     for (size_t c = 0; c < table->column_count; c++) {
         const Column *column = table->columns[c];
-        if (column->type != COLUMN_TIME || casting->candidates[c].verdict.reason)
+        if (column->type != COLUMN_TIME || candidate_for(casting, column)->verdict.reason)
             continue;
         Moments times = moments_of(column->numbers, table->rows);
         if (times.count > most && times.high > times.low) {
