@@ -90,7 +90,7 @@ static ShortText formatted(double value, int precision, char conversion)
 
 ShortText show_fixed(double value, int decimals)
 {
-    return formatted(value, decimals, 'f');
+    return formatted(fabs(value) < 0.5 * pow(10, -decimals) ? 0 : value, decimals, 'f'); /* never -0.000 */
 }
 
 ShortText show_number(double value, int significant)

@@ -14,6 +14,10 @@ typedef struct {
     size_t first_output;  /* where its held rows begin among the out-of-fold predictions */
 } Fold;
 
+/* `split` is NULL for a refit on every row. */
+bool fold_prepare(Fold *fold, const Samples *samples, const Split *split, const Plan *plan, Run run, GError **error);
+void fold_clear(Fold *fold);
+
 /* Of the listed rows, or of all if `rows` is NULL, draws as many as the options allow, weighted so that good parts and
  * defects keep their odds. Leaves *drawn NULL where that is all of them. */
 bool thin_out(const Samples *samples, const uint32_t *rows, size_t count, const RecipeOptions *options, uint64_t seed,
