@@ -115,9 +115,29 @@ static bool starts_data(const Header *header, size_t row)
                               !span_is_any(cell_at(header, row, 0), "id|name|part|sample|serial"));
 }
 
+/* Whether the row only counts 1, 2, 3 under each heading that spans several columns, as for cavities. */
+static bool numbers_headings(const Header *header, size_t row)
+{
+    size_t longest = 0;
+    for (size_t i = 0, place = 0; i < header->width; i++) {
+        Span above = cell_at(header, row - 1, i);
+        Span cell = cell_at(header, row, i);
+        bool same_heading = i && (!above.size || span_equal(above, cell_at(header, row - 1, i - 1)));
+        place = same_heading ? place + 1 : 1;
+        unsigned clues = 0;
+        if (number_parse(cell, 0, &clues) == (double)place)
+            longest = MAX(longest, place);
+        else if (same_heading || (cell.size && !span_equal(cell, above)))
+            return false;
+    }
+    return longest > 1;
+}
+
 /* Whether a row that comes after names holds units, or more names. */
 static bool continues_header(const Header *header, size_t row)
 {
+    if (numbers_headings(header, row))
+        return true;
     Profile profile = profile_row(header, row);
     if (!profile.values && !profile.words && !profile.labels) /* as where every unit is - */
         return header->width > 1 && span_is_dashes(cell_at(header, row, records_next_filled(header->records, row, 0)));

@@ -28,6 +28,8 @@ TEST(headers_may_be_absent_stacked_or_repeated)
     assert_reads("1.5,2\n3,4\n", "column_1,column_2\n1.5,2\n3,4\n");
     assert_reads(",Oven,,Press,\nid,min,max,min,max\na,1,2,3,4\nb,5,6,7,9\n",
                  "id,Oven_min,Oven_max,Press_min,Press_max\na,1,2,3,4\nb,5,6,7,9\n");
+    assert_reads("id,Cavity,Cavity,Cavity\n,1,2,3\na,4,5,6\nb,7,8,8\n",
+                 "id,Cavity_1,Cavity_2,Cavity_3\na,4,5,6\nb,7,8,8\n");
     assert_reads(",x,x\n0,1,2\n1,3,4\n", "column_1,x,x_2\n0,1,2\n1,3,4\n");
     assert_reads("Machine,M1\nOperator,Bo\n\nx,y\n1,2\n3,4\n", "x,y\n1,2\n3,4\n");
     assert_reads("x,y\n1,2\n\nx,y\n3,4\n5,6\n7,8\n", "x,y\n1,2\n3,4\n5,6\n7,8\n");
