@@ -92,8 +92,7 @@ typedef struct {
 
 static void stack_clear(Stack *stack)
 {
-    if (stack->splits)
-        splits_free(stack->splits);
+    splits_free(stack->splits);
     cross_fit_free(stack->base);
     samples_free(stack->values);
     cross_fit_free(stack->top);

@@ -92,9 +92,8 @@ static bool test_held_out(Course *course, const Split *split, bool pooled, Run r
     if (!lesson_init(&lesson, course->dataset, split->train, split->train_count, course->training->rule, error))
         return false;
     const Recipe *chosen = choose(course, &lesson, run, error);
-    g_autoptr(Recipe) recipe = !chosen  ? NULL
-                               : pooled ? for_pooled_tests(chosen, error)
-                                        : recipe_with(chosen, NULL, error);
+    g_autoptr(Recipe) lighter = chosen && pooled ? for_pooled_tests(chosen, error) : NULL;
+    const Recipe *recipe = pooled ? lighter : chosen;
     return recipe && lesson_fit(&lesson, recipe, run_part(run, 0, 1 - course->tuning_share), NULL, error) &&
            outcomes_predict(outcomes, lesson.model, course->dataset, split->held, split->held_count, error);
 }
